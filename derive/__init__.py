@@ -1,0 +1,1 @@
+"""Derive, verify and run the estimators of a regression course."""

@@ -1,0 +1,1 @@
+"""Normal forms, in which equal formulas look the same."""

@@ -1,0 +1,1 @@
+"""The standard models. Each standard name is defined here once."""

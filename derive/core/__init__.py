@@ -1,0 +1,1 @@
+"""Formulas, contexts and verdicts: the types that every other layer shares."""

@@ -1,0 +1,1 @@
+"""Least squares, likelihood and moments, for any model."""

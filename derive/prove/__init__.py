@@ -1,0 +1,1 @@
+"""The prover, the independent evaluator, counterexamples and repairs."""

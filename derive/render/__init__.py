@@ -1,0 +1,1 @@
+"""One page structure, and a writer for each format."""

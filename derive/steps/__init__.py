@@ -1,0 +1,1 @@
+"""Rewriting rules and the record of a derivation."""
