@@ -1,0 +1,73 @@
+"""The theorems that a derivation may cite without proof. Nothing else is taken on trust."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+@dataclass(frozen=True)
+class _Cited:
+    title: str
+    says: str
+    # How many lines must be shown first, as the theorem's premises.
+    premises: int = 0
+
+
+class Theorem(_Cited, Enum):
+    NORMAL_COMBINATION = (
+        "linear combinations of normal variables",
+        "A linear function of jointly normal variables is normal.",
+        2,
+    )
+    NORMAL_INDEPENDENCE = (
+        "independence of normal variables",
+        "Jointly normal variables that are uncorrelated are independent.",
+        1,
+    )
+    QUADRATIC_FORM = (
+        "Cochran's theorem",
+        r"If $z$ is standard normal and $A$ is symmetric and idempotent, then $z'Az$ is $\chi^2$"
+        r" with $\operatorname{tr} A$ degrees of freedom.",
+        2,
+    )
+    STUDENT_RATIO = (
+        "Student's ratio",
+        r"A standard normal variable over the root of an independent $\chi^2_k/k$ is $t_k$.",
+        3,
+    )
+    VARIANCE_RATIO = (
+        "the variance ratio",
+        r"The ratio of independent $\chi^2$ variables, each over its degrees of freedom, is $F$.",
+        3,
+    )
+    CENTRAL_LIMIT = (
+        "the central limit theorem",
+        "A mean of many independent terms with one law and a finite variance is nearly normal.",
+        2,
+    )
+    DELTA_METHOD = (
+        "the delta method",
+        "A smooth function of an asymptotically normal estimator is asymptotically normal, with"
+        " its variance multiplied by the squared derivative.",
+        1,
+    )
+    LIKELIHOOD_ASYMPTOTICS = (
+        "the large-sample law of maximum likelihood",
+        "In a regular model the estimator is asymptotically normal about the true value, with the"
+        " inverse of the information as its variance.",
+        1,
+    )
+    CRAMER_RAO = (
+        "the Cramér–Rao inequality",
+        "In a regular model no unbiased estimator has a variance below the inverse information.",
+        1,
+    )
+    CAUCHY_SCHWARZ = (
+        "the Cauchy–Schwarz inequality",
+        "A squared covariance is at most the product of the two variances.",
+    )
+    STANDARD_INTEGRAL = ("a standard integral", "The value is in any table of integrals.")
+    STANDARD_SERIES = ("a standard series", "The value is in any table of series.")
+    STANDARD_MOMENTS = (
+        "the moments of a standard distribution",
+        "They are in any table of distributions.",
+    )
