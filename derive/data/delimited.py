@@ -1,0 +1,168 @@
+"""Tables in text: the csv module splits any file, and Polars a large and regular one."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+from charset_normalizer import from_bytes
+
+from derive.core.errors import DataError
+from derive.data.cells import (
+    MISSING,
+    Cells,
+    DecimalMark,
+    NumberCells,
+    read_number,
+    shown_mark,
+    text_cells,
+)
+from derive.data.frames import polars_cells
+from derive.data.layout import (
+    HEADER_WITHIN,
+    Header,
+    checked_header,
+    filled_width,
+    find_header,
+    is_footnote,
+    trimmed_rows,
+)
+from derive.data.table import Table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_SEPARATORS = ("\t", ";", ",", "|", " ")
+# Below this many characters, importing Polars takes longer than it saves.
+_LARGE = 300_000
+_HEAD = 4_000_000
+
+
+def read_delimited(
+    raw: bytes, source: str, wanted: Sequence[str], decimal: DecimalMark | None
+) -> Table:
+    decoded = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if decoded is None:
+        raise DataError(f"{source} is not text in a known encoding. Save it as CSV in UTF-8.")
+    text = str(decoded)
+    separator, header, header_line = _layout(text[:_HEAD], source, wanted)
+    empty = Table(
+        source, header.names, (), np.arange(0), "line", decimal=decimal, semicolons=separator == ";"
+    )
+    if len(text) > _LARGE and (table := _regular_table(text, separator, header_line, empty)):
+        return table
+    try:
+        records = list(islice(_records(text, separator), header.index + 1, None))
+    except csv.Error as error:
+        raise DataError(f"{source} cannot be split into cells: {error}") from None
+    records, notes = trimmed_rows(records, empty)
+    width = filled_width(header.names)
+    for line, row in records:
+        if len(row) < width or (len(row) > width and filled_width(row) > len(header.names)):
+            raise DataError(
+                f"Line {line} of {source} has {len(row)} cell{'s' * (len(row) != 1)}, but the "
+                f"header in line {header_line} has {width}. Give every line one cell for each "
+                f"column, NA for a missing one, and put quotes round a cell with {separator!r} in it."
+            )
+    cells = [text_cells([row[k] for _, row in records]) for k in range(width)]
+    positions = np.array([line for line, _ in records], dtype=np.intp)
+    return replace(empty, names=header.names[:width], cells=cells, positions=positions, notes=notes)
+
+
+def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the line on which it starts."""
+    lines: Iterator[str] = io.StringIO(text, newline=None)
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    start = 1
+    try:
+        for row in reader:
+            if reader.line_num > start and _swallows_rows(row, separator):
+                raise csv.Error("a quote is opened and not closed")
+            yield start, row
+            start = reader.line_num + 1
+    except csv.Error as error:
+        raise csv.Error(f"in line {start}, {error}. Check the quotes there.") from None
+
+
+def _swallows_rows(row: Sequence[str], separator: str) -> bool:
+    """Whether a cell's later lines look like whole rows of the table."""
+    least = max(1, len(row) - 1)
+    later = [line for cell in row for line in cell.split("\n")[1:]]
+    parts = [line.split(separator) for line in later]
+    return any(len(part) > least and any(map(read_number, part)) for part in parts)
+
+
+def _layout(head: str, source: str, wanted: Sequence[str]) -> tuple[str, Header, int]:
+    """The separator under which the best header appears, that header, and its line."""
+    found = []
+    for separator in _SEPARATORS:
+        if separator != "\t" and separator not in head:
+            continue
+        records: list[tuple[int, list[str]]] = []
+        # If this is the separator, the fault is reported when all the rows are read.
+        with suppress(csv.Error):
+            records.extend(islice(_records(head, separator), HEADER_WITHIN + 20))
+        header = find_header([row for _, row in records], wanted)
+        if header and (separator != " " or header.likeness.heads_a_table):
+            found.append((separator, header, records[header.index][0]))
+    best = max(found, key=lambda choice: choice[1].likeness, default=None)
+    checked_header(best[1] if best else None, source)
+    assert best
+    return best
+
+
+def _regular_table(text: str, separator: str, header_line: int, empty: Table) -> Table | None:
+    """The table, if every line below the header is one whole row. Otherwise None."""
+    import polars as pl
+
+    start = 0
+    for _ in range(header_line):
+        start = text.find("\n", start) + 1
+    if not start or "\r" in text[:start].replace("\r\n", ""):
+        return None
+    body = text[start:].rstrip("\r\n").encode()
+    width = len(empty.names)
+    schema = dict.fromkeys(map(str, range(width)), pl.String)
+    try:
+        frame = pl.read_csv(body, has_header=False, separator=separator, schema=schema)
+    except pl.exceptions.PolarsError:
+        return None
+    cells = [_typed(series, empty.decimal) for series in frame]
+    # Polars pads a short row without a word, so count the separators.
+    quoted = sum(
+        int(series.str.count_matches(separator, literal=True).sum())
+        for series in (frame if b'"' in body else ())
+    )
+    codes = np.frombuffer(body, np.uint8)
+    separators, breaks = (np.count_nonzero(codes == ord(mark)) for mark in (separator, "\n"))
+    if (separators - quoted, breaks + 1) != (frame.height * (width - 1), frame.height):
+        return None
+    if is_footnote([cell or "" for cell in frame.row(-1)], empty.names):
+        return None
+    return replace(empty, cells=cells, positions=np.arange(frame.height) + header_line + 1)
+
+
+def _typed(series: "pl.Series", decimal: DecimalMark | None) -> Cells:
+    """Numbers, where they are all plain and their decimal mark is beyond doubt. Otherwise text."""
+    import polars as pl
+
+    shown = shown_mark(read_number(cell.strip()) for cell in series.head(200).drop_nulls())
+    mark = decimal or shown
+    plain = series
+    if mark != "." and series.str.contains(".", literal=True).any():
+        return polars_cells(series)
+    if mark == ",":
+        plain = series.str.replace(",", ".", literal=True)
+    numbers = plain.cast(pl.Float64, strict=False)
+    if numbers.null_count() > series.null_count():
+        plain = plain.str.strip_chars()
+        numbers = plain.cast(pl.Float64, strict=False)
+        if not plain.filter(numbers.is_null()).drop_nulls().is_in(list(MISSING)).all():
+            return polars_cells(series)
+    return NumberCells(numbers.to_numpy(), shown)

@@ -1,0 +1,106 @@
+"""Tables that are already in memory: mappings, and pandas and Polars frames."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from derive.core.errors import DataError
+from derive.data.cells import (
+    Cells,
+    DecimalMark,
+    NumberCells,
+    TextCells,
+    cell_text,
+    object_cells,
+    tidy,
+)
+from derive.data.table import Table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def table_in_memory(data: Any, decimal: DecimalMark | None) -> Table:
+    items: Iterable[tuple[object, Any]]
+    if _library(data) == "polars" and hasattr(data, "lazy"):
+        items = data.lazy().collect().to_dict().items()
+    elif isinstance(data, Mapping) or (_library(data) == "pandas" and data.ndim == 2):
+        items = data.items()
+    elif _library(data) in ("pandas", "polars") and getattr(data, "name", None):
+        items = [(data.name, data)]
+    else:
+        raise DataError(
+            f"A {type(data).__name__} is not a table. Give a path, a bundled data set's name, a "
+            f"mapping from names to columns, or a pandas or Polars frame."
+        )
+    names, cells, constants = [], [], {}
+    for key, values in items:
+        if isinstance(values, Real):
+            constants[str(key)] = float(values)
+        else:
+            names.append(tidy(str(key)))
+            cells.append(_cells(names[-1], values))
+    for name, column in zip(names, cells, strict=True):
+        if len(column) != len(cells[0]):
+            raise DataError(
+                f"The columns differ in length: {names[0]} has {len(cells[0])} values and {name} "
+                f"has {len(column)}. Write None for a value that is missing."
+            )
+    positions = np.arange(len(cells[0]) if cells else 0) + 1
+    return Table("the data", tuple(names), cells, positions, constants=constants, decimal=decimal)
+
+
+def _library(value: object) -> str:
+    """Whose class this is, found without importing anything."""
+    packages = (kind.__module__.partition(".")[0] for kind in type(value).__mro__)
+    return next((name for name in packages if name in ("pandas", "polars")), "")
+
+
+def _cells(name: str, values: Any) -> Cells:
+    if _library(values) == "polars":
+        return polars_cells(values)
+    if _library(values) == "pandas" and values.ndim == 1:
+        return _pandas_cells(values)
+    flat = isinstance(values, Iterable) and getattr(values, "ndim", 1) == 1
+    if flat and isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
+        return NumberCells(np.ma.filled(values.astype(np.float64, copy=False), np.nan))
+    if flat and not isinstance(values, str | bytes | Mapping | set):
+        listed = list(values)
+        if not (listed and isinstance(listed[0], list | tuple | np.ndarray)):
+            return object_cells(listed)
+    raise DataError(f"The column {name} must be a flat list or array, with one value for each row.")
+
+
+def _pandas_cells(series: Any) -> Cells:
+    if series.dtype.name == "category":
+        categorical = getattr(series, "cat", series)
+        order = "ranked" if categorical.ordered else "listed"
+        return _coded(series.dtype.categories, np.asarray(categorical.codes), order)
+    if series.dtype.kind in "iuf":
+        return NumberCells(series.to_numpy(dtype=np.float64, na_value=np.nan))
+    codes, distinct = series.factorize()
+    return _coded(distinct, codes, "none")
+
+
+def polars_cells(series: "pl.Series") -> Cells:
+    import polars as pl
+
+    if series.dtype.is_numeric():
+        return NumberCells(series.cast(pl.Float64).to_numpy())
+    if isinstance(series.dtype, pl.Enum):
+        codes = series.to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+        return _coded(series.dtype.categories, codes, "ranked")
+    if series.dtype not in (pl.String, pl.Categorical):
+        return object_cells(series.to_list())
+    texts = series.cast(pl.String)
+    distinct = texts.drop_nulls().unique(maintain_order=True)
+    codes = texts.cast(pl.Enum(distinct)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+    return _coded(distinct, codes, "none")
+
+
+def _coded(distinct: Iterable[object], codes: Any, order: Any) -> TextCells:
+    """Cells from their distinct values, where the code −1 is a missing one."""
+    texts = [tidy(cell_text(value)) for value in distinct]
+    return TextCells([*texts, ""], np.where(codes < 0, len(texts), codes.astype(np.intp)), order)

@@ -1,0 +1,189 @@
+"""Where the table lies among the rows of a file: its header, and the rows that are not data."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from derive.core.errors import DataError
+from derive.data.cells import (
+    MISSING,
+    Cells,
+    Floats,
+    Indices,
+    NumberCells,
+    TextCells,
+    read_number,
+    tidy,
+)
+from derive.data.table import Table, listing, name_key
+
+HEADER_WITHIN = 100
+MOST_COLUMNS = 20_000
+_TOTAL = re.compile(r"(grand |sub-? ?)?totals?\b.*|.* total|sum:?|all|overall|Σ", re.IGNORECASE)
+_MEAN = re.compile(r"(mean|average|avg)[.:]?", re.IGNORECASE)
+
+
+class Likeness(NamedTuple):
+    """How much a row looks like the header. Earlier fields outweigh later ones."""
+
+    heads_wanted_columns: bool
+    wanted_names: int
+    is_words: bool
+    heads_a_table: bool
+    width: int
+    unbroken_rows: int
+
+
+@dataclass(frozen=True)
+class Header:
+    index: int
+    names: tuple[str, ...]
+    likeness: Likeness
+
+
+def filled_width(row: Sequence[str]) -> int:
+    return next((k for k in range(len(row), 0, -1) if row[k - 1].strip()), 0)
+
+
+def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> Header | None:
+    """The first row that names the most wanted columns and has rows of its width below it."""
+    keys = {name_key(name) for name in wanted}
+    widths = [filled_width(row) for row in rows]
+    best = None
+    for index, row in enumerate(rows[:HEADER_WITHIN]):
+        if not widths[index]:
+            continue
+        names = tuple(map(tidy, row))
+        filled = [name for name in names if name]
+        below = [k for k in range(index + 1, min(index + 21, len(rows))) if widths[k]]
+        fitting = sum(widths[k] <= len(row) and len(rows[k]) >= widths[index] for k in below)
+        heads = 2 * fitting >= len(below) > 0
+        matched = len(keys.intersection(map(name_key, filled)))
+        likeness = Likeness(
+            heads and matched > 0,
+            matched,
+            # Years may head some columns, but then the row is the file's first.
+            not any(name in MISSING or read_number(name) for name in filled[: 50 if index else 1]),
+            heads,
+            len(filled) + (not names[0]),
+            [*widths[index + 1 : index + 5], 0].index(0),
+        )
+        if best is None or likeness > best.likeness:
+            best = Header(index, names, likeness)
+        if likeness.heads_wanted_columns and matched == len(keys) > 1:
+            break
+    return best
+
+
+def checked_header(header: Header | None, source: str) -> Header:
+    if header is None:
+        raise DataError(f"{source} is empty.")
+    if not (header.likeness.wanted_names or header.likeness.is_words):
+        raise DataError(f"{source} has no row of column names. Add one above the numbers.")
+    if len(header.names) > MOST_COLUMNS:
+        raise DataError(f"{source} has more than {MOST_COLUMNS:,} columns, which is the limit.")
+    return header
+
+
+def is_footnote(row: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether a row at the foot is words alone, and too few of them to be an observation."""
+    filled = [text for text in map(tidy, row) if text]
+    if row[0].lstrip().startswith(("#", "```")) and not row[0].startswith("#N/A"):
+        return len(filled) == 1 or len(row) != len(names)
+    if filled_width(names) < 2 or not filled or any(map(read_number, filled[:1])):
+        return False
+    if len(row) != len(names) and re.match(r"(sources?|notes?)\b|[*†]", filled[0], re.IGNORECASE):
+        return True
+    return filled_width(row) == 1 and filled[0] not in MISSING and not filled[0].isalnum()
+
+
+def trimmed_rows(
+    records: Sequence[tuple[int, list[str]]], table: Table
+) -> tuple[list[tuple[int, list[str]]], tuple[str, ...]]:
+    """The numbered rows without the empty ones and the footnotes, and a note of the latter."""
+    rows = [record for record in records if any(map(str.strip, record[1]))]
+    footnotes = []
+    while rows and is_footnote(rows[-1][1], table.names):
+        footnotes.append(f"{table.row_word} {rows.pop()[0]}")
+    if rows and filled_width(table.names) == 1:
+        # In a lone column an empty row is a missing value, and a series must not close the gap.
+        rows = [(at, row or [""]) for at, row in records if rows[0][0] <= at <= rows[-1][0]]
+    return rows, (f"Left out as footnotes: {listing(footnotes[::-1])}.",) if footnotes else ()
+
+
+def without_totals(table: Table) -> Table:
+    """Leave out rows of totals and means, and say so. One that only may be such is an error."""
+    totals, means = _labelled(table, _TOTAL), _labelled(table, _MEAN)
+    is_data = np.ones(len(table), dtype=bool)
+    start = 0
+    if 0 < len(totals | means) <= 1000:
+        columns = [_rough_numbers(cells) for cells in table.cells]
+        for row in sorted(totals | means):
+            groups = (np.arange(start, row), np.flatnonzero(is_data[:row]))
+            found = [
+                matches
+                for group in groups
+                if (matches := _summaries(columns, group, row, mean=row in means))
+            ]
+            at_foot = all(later in totals | means for later in range(row, len(table)))
+            alone = len(means if row in means else totals) == 1
+            if any(map(all, found)) or (
+                at_foot and alone and (row in totals or any(map(any, found)))
+            ):
+                is_data[row], start = False, row + 1
+    if not is_data.all():
+        places = listing(table.place(int(row)) for row in np.flatnonzero(~is_data))
+        table = replace(table, notes=(*table.notes, f"Left out as totals or means: {places}."))
+        return table.take(np.flatnonzero(is_data))
+    _refuse_unlabelled_total(table)
+    return table
+
+
+def _labelled(table: Table, label: re.Pattern[str]) -> set[int]:
+    rows: set[int] = set()
+    for cells in table.cells:
+        if isinstance(cells, TextCells):
+            codes = [k for k, text in enumerate(cells.distinct) if label.fullmatch(text)]
+            rows.update(np.flatnonzero(np.isin(cells.codes, codes)).tolist() if codes else ())
+    return rows
+
+
+def _rough_numbers(cells: Cells) -> Floats:
+    """A column's numbers, with NaN for anything else."""
+    if isinstance(cells, NumberCells):
+        return cells.values
+    mark = next((number.mark for number in cells.numbers if number and number.mark), ".")
+    values = [number.value(mark) if number else None for number in cells.numbers]
+    return np.array(values, dtype=np.float64)[cells.codes]
+
+
+def _summaries(
+    columns: Sequence[Floats], group: Indices, row: int, *, mean: bool = False
+) -> list[bool]:
+    """For each number in `row`, whether it is the sum or the mean of its column over `group`."""
+    found = []
+    for values in columns:
+        above = values[group]
+        above = above[np.isfinite(above)]
+        if np.isfinite(values[row]) and len(above) > 1:
+            summary = above.mean() if mean else above.sum()
+            found.append(bool(abs(summary - values[row]) <= 1e-3 * abs(summary)))
+    return found
+
+
+def _refuse_unlabelled_total(table: Table) -> None:
+    last = len(table) - 1
+    if last < 4:
+        return
+    columns = [_rough_numbers(cells) for cells in table.cells if read_number(cells.text(last))]
+    # Among zeros and ones, or numbers of both signs, a sum turns up by chance.
+    telling = [v for v in columns if (v[:last] > 0).sum() > 3 and not (v[:last] < 0).any()]
+    sums = _summaries(telling, np.arange(last), last)
+    if sum(sums) >= 2 or (sums == [True] and len(columns) == 1 < len(table.names)):
+        raise DataError(
+            f"The numbers in {table.place(last)} of {table.source} are the totals of those above "
+            f"them. Delete that {table.row_word} or, if it is an observation, move it up."
+        )
