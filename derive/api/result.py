@@ -4,7 +4,6 @@ import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import replace
 from functools import wraps
 from importlib import import_module
 from pathlib import Path
@@ -14,7 +13,8 @@ from derive.api.call import PublicCall
 from derive.core.errors import DeriveError
 from derive.render.files import write_atomically
 from derive.render.formats import FORMATS, Options, format_named, format_of
-from derive.render.page import DETAILS, Detail, Page
+from derive.render.page import Page
+from derive.steps.record import DETAILS, Detail
 
 
 class Result(ABC):
@@ -28,6 +28,10 @@ class Result(ABC):
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
         """The result as plain data, with None for an undefined value."""
+
+    def page_at(self, detail: Detail) -> Page:
+        """The page with fewer or more steps, for a result that has steps."""
+        return self.page()
 
     @property
     def exit_status(self) -> int:
@@ -83,9 +87,9 @@ class Result(ABC):
         else:
             if format == "notebook" and self._call:
                 options = options._replace(code=self._call.code(folder))
-            page = self.page()
+            page = self.page_at(options.detail) if options.detail else self.page()
             writer = import_module(f"derive.render.writers.{FORMATS[format].writer}")
-            content = writer.write(replace(page, detail=options.detail or page.detail), options)
+            content = writer.write(page, options)
         return content.encode(errors="replace") if isinstance(content, str) else content
 
     def __str__(self) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from derive.core.errors import DeriveError
 
 if TYPE_CHECKING:
-    from derive.render.page import Detail
+    from derive.steps.record import Detail
 
 WIDTH = 100
 

@@ -12,11 +12,9 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from derive.notation.printer import Printable
+from derive.steps.record import Status
 
-Status: TypeAlias = Literal["proved", "definition", "assumption", "cited", "approximation"]
-Detail: TypeAlias = Literal["brief", "normal", "full"]
 Tone: TypeAlias = Literal["result", "note", "proved", "refuted", "undecided"]
-DETAILS: tuple[Detail, ...] = ("brief", "normal", "full")
 
 
 @dataclass(frozen=True)
@@ -75,16 +73,15 @@ class Prose:
 class Line:
     """One displayed formula: a tree, or LaTeX of our own.
 
-    A line that `continues` leaves out its left side, which is the end of the line above. `detail`
-    is the least detail at which it shows.
+    A line that `continues` leaves out its left side, which is the end of the line above. `finer`
+    holds the lines that this one sums up; in HTML they unfold on a click.
     """
 
     maths: Printable | str
     reason: Text = ""
     status: Status | None = None
-    detail: Detail = "brief"
     continues: bool = False
-    number: str = ""
+    finer: tuple[Line, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -143,12 +140,9 @@ Block: TypeAlias = Heading | Prose | Steps | Table | Preformatted | Figure | Ite
 
 @dataclass(frozen=True)
 class Page:
-    """`detail` hides the finer lines of every `Steps`; in HTML they unfold on a click."""
-
     title: Text
     blocks: tuple[Block, ...]
     subtitle: Text = ""
-    detail: Detail = "normal"
 
 
 def display(*formulas: Printable | str) -> Steps:
