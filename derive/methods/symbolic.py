@@ -1,0 +1,192 @@
+"""SymPy as a source of proposals. Nothing that comes from here is shown until it is checked."""
+
+import sys
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import Any, TypeAlias, TypeVar
+
+import sympy
+
+from derive.core.budget import Budget
+from derive.core.errors import OutOfReachError
+from derive.core.expr import (
+    ONE,
+    Add,
+    Call,
+    Const,
+    Div,
+    Expr,
+    Mul,
+    N,
+    Neg,
+    Num,
+    Pow,
+    Sym,
+    add,
+    as_expr,
+    as_number,
+    call,
+    mul,
+)
+
+Symbolic: TypeAlias = sympy.Expr
+_Value = TypeVar("_Value")
+
+_FUNCTIONS: dict[Any, Any] = {
+    **{name: getattr(sympy, name) for name in ("exp", "log", "sin", "cos", "tan", "tanh")},
+    **{name: getattr(sympy, name) for name in ("asin", "acos", "atan", "atanh")},
+    **{name: getattr(sympy, name) for name in ("factorial", "gamma", "binomial")},
+    "abs": sympy.Abs,
+}
+_COMPOSED: dict[str, Callable[[Symbolic], Symbolic]] = {
+    "sqrt": sympy.sqrt,
+    "expit": lambda u: 1 / (1 + sympy.exp(-u)),
+    "logit": lambda u: sympy.log(u / (1 - u)),
+    "Phi": lambda u: (1 + sympy.erf(u / sympy.sqrt(2))) / 2,
+    "digamma": lambda u: sympy.polygamma(0, u),
+    "trigamma": lambda u: sympy.polygamma(1, u),
+}
+_NAMES = {function: name for name, function in _FUNCTIONS.items()}
+_CALLS_PER_POLL = 4096
+
+
+class Atoms:
+    """Converts both ways. Names, sums and whatever SymPy has no use for become plain symbols.
+
+    A parameter such as σ² is one symbol, so σ is its root.
+    """
+
+    def __init__(self, positive: Iterable[Expr] = (), powers: Iterable[Expr] = ()) -> None:
+        self._positive = {N, *positive}
+        self._powers = {power.base: power for power in powers if isinstance(power, Pow)}
+        self._symbols: dict[Expr, Symbolic] = {}
+        self.trees: dict[Symbolic, Expr] = {}
+
+    def atom(self, expr: Expr) -> Symbolic:
+        if expr not in self._symbols:
+            positive = expr in self._positive or expr in self._powers.values()
+            sign = {"positive": True} if positive else {"real": True}
+            self._symbols[expr] = sympy.Symbol(f"s{len(self._symbols):03}", **sign)
+            self.trees[self._symbols[expr]] = expr
+        return self._symbols[expr]
+
+    def of(self, expr: Expr) -> Symbolic:
+        match expr:
+            case Num(value):
+                return sympy.Rational(value.numerator, value.denominator)
+            case Const(name):
+                return sympy.pi if name == "pi" else sympy.oo
+            case Sym() if expr in self._powers:
+                power = self._powers[expr]
+                return self.atom(power) ** (1 / self.of(power.exponent))
+            case Neg(arg):
+                return -self.of(arg)
+            case Add(terms):
+                return sympy.Add(*map(self.of, terms))
+            case Mul(factors):
+                return sympy.Mul(*map(self.of, factors))
+            case Div(top, bottom):
+                return self.of(top) / self.of(bottom)
+            case Pow(base, exponent):
+                return self.of(base) ** self.of(exponent)
+            case Call(name, args) if function := _FUNCTIONS.get(name) or _COMPOSED.get(name):
+                return function(*map(self.of, args))
+        return self.atom(expr)
+
+    def tree(self, value: Symbolic) -> Expr:
+        """`value` in the order of a book: numbers, names, then sums; a plus sign first."""
+        if value in self.trees:
+            return self.trees[value]
+        if value.is_Integer:
+            return as_expr(int(value))
+        if value in (sympy.pi, sympy.oo):
+            return Const("pi" if value is sympy.pi else "infinity")
+        if value is sympy.E:
+            return call("exp", ONE)
+        if value.is_Add:
+            return add(*map(self.tree, sorted(value.args, key=self._term_order)))
+        if value.is_Mul or value.is_Pow or value.is_Rational or value is -sympy.oo:
+            return self._quotient(value)
+        if isinstance(value, sympy.polygamma) and value.args[0] in (0, 1):
+            return call("trigamma" if value.args[0] else "digamma", self.tree(value.args[1]))
+        if value.func in _NAMES:
+            return call(_NAMES[value.func], *map(self.tree, value.args))
+        raise OutOfReachError("the result has no form in this notation")
+
+    def _quotient(self, value: Symbolic) -> Expr:
+        coefficient, rest = value.as_coeff_Mul()
+        if not coefficient.is_Rational:
+            return Neg(Const("infinity"))
+        sides: tuple[list[Expr], list[Expr]] = ([], [])
+        roots: tuple[list[Symbolic], list[Symbolic]] = ([], [])
+        for factor in sorted(sympy.Mul.make_args(rest), key=self._factor_order):
+            base, exponent = factor.args if factor.is_Pow else (factor, sympy.Integer(1))
+            below = exponent.as_coeff_Mul()[0].is_negative
+            if base.is_Add and exponent.is_Integer and self._reads_backwards(base):
+                base, coefficient = -base, coefficient * (-1) ** exponent
+            exponent = -exponent if below else exponent
+            if exponent == sympy.S.Half and not isinstance(self.trees.get(base), Pow):
+                roots[bool(below)].append(base)
+            elif base != 1:
+                sides[bool(below)].append(self._power(base, exponent))
+        if roots[0]:
+            inside = sympy.Mul(*roots[0]) / sympy.Mul(*roots[1])
+            sides[0].append(call("sqrt", self.tree(inside)))
+        elif roots[1]:
+            sides[1].append(call("sqrt", self.tree(sympy.Mul(*roots[1]))))
+        top, bottom = (
+            mul(*([Num(Fraction(count))] if count != 1 else []), *side)
+            for count, side in zip((abs(coefficient.p), coefficient.q), sides, strict=True)
+        )
+        size = top if bottom == ONE else Div(top, bottom)
+        return Neg(size) if coefficient.is_negative else size
+
+    def _power(self, base: Symbolic, exponent: Symbolic) -> Expr:
+        tree = self.tree(base)
+        if base in self.trees and isinstance(tree, Pow) and as_number(tree.exponent):
+            tree, exponent = tree.base, exponent * self.of(tree.exponent)
+        return tree if exponent == 1 else Pow(tree, self.tree(exponent))
+
+    def _reads_backwards(self, total: Symbolic) -> bool:
+        """Whether its negative is the one that books write: 1 − p, and not p − 1."""
+        if all(term.could_extract_minus_sign() for term in total.args):
+            return True
+        return self.tree(-total) in self._positive
+
+    def _factor_order(self, factor: Symbolic) -> tuple[int, str]:
+        base = factor.base if factor.is_Pow else factor
+        tree = self.trees.get(base)
+        tree = tree.base if isinstance(tree, Pow) else tree
+        if isinstance(tree, Sym):
+            rank = 1 if tree == N else 3 if tree.indices or tree.name.accent == "bar" else 2
+        else:
+            rank = 0 if base.is_number else 4 if base.is_Add else 5 if tree is None else 6
+        return rank, str(base)
+
+    def _term_order(self, term: Symbolic) -> tuple[bool, bool, list[str]]:
+        names = sorted(map(str, term.free_symbols))
+        return term.could_extract_minus_sign(), term.is_number, names
+
+
+class _Overrun(BaseException):
+    """Not an `Exception`, so that no handler inside SymPy swallows it."""
+
+
+def bounded(work: Callable[[], _Value], seconds: float = 3.0) -> _Value:
+    """Runs SymPy code within a limit on processor time, which is polled as it makes calls."""
+    budget, calls = Budget(seconds), 0
+
+    def poll(*_: object) -> None:
+        nonlocal calls
+        calls += 1
+        if calls % _CALLS_PER_POLL == 0 and budget.left < 0:
+            raise _Overrun
+
+    previous = sys.gettrace()
+    sys.settrace(poll)
+    try:
+        return work()
+    except _Overrun:
+        raise OutOfReachError("the formula takes too long to work out") from None
+    finally:
+        sys.settrace(previous)
