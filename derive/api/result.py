@@ -11,7 +11,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from derive.api.call import PublicCall
 from derive.core.errors import DeriveError
-from derive.render.files import write_atomically
+from derive.render.files import figure_saver, write_atomically
 from derive.render.formats import FORMATS, Options, format_named, format_of
 from derive.render.page import Page
 from derive.steps.record import DETAILS, Detail
@@ -61,7 +61,7 @@ class Result(ABC):
         target = Path(path).expanduser()
         if target.exists() and any(f.exists() and f.samefile(target) for f in self.input_files()):
             raise DeriveError(f"{path} is an input, and would be lost. Choose another name.")
-        options = Options(detail, bool(fragment))
+        options = Options(detail, bool(fragment), attach=figure_saver(target))
         write_atomically(target, self.rendered(format or format_of(target), options, target.parent))
 
     def render(

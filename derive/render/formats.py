@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -26,6 +27,8 @@ class Options(NamedTuple):
     width: int = WIDTH
     # Python that gives the result again, for a notebook.
     code: str = ""
+    # Saves a figure's PDF beside a LaTeX file, and gives its name.
+    attach: Callable[[bytes], str] | None = None
 
 
 FORMATS = {

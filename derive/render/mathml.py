@@ -11,7 +11,7 @@ from derive.notation.printer.letters import subscript, superscript
 
 _CONVERTER = LatexToMathML(allow_unreliable_rendering=True, fancy_error=False)
 _SPACED = set("=≠<>≤≥≈∼∈→⇒⟹⇔⟺±×+−⊥⫫∝≡≔∣")
-_ACCENTS = {
+ACCENTS = {
     "ˆ": "\u0302",
     "¯": "\u0304",
     "\u0332": "\u0304",
@@ -60,7 +60,7 @@ def _text(node: Element) -> str:
         case "mspace":
             return " " if node.get("width", "-")[0] != "-" else ""
         case "mover" if node.get("accent"):
-            return parts[0] + _ACCENTS.get(parts[1], parts[1])
+            return parts[0] + ACCENTS.get(parts[1], parts[1])
         case "msub" | "munder":
             return _scripted(parts[0], parts[1], "")
         case "msup" | "mover":

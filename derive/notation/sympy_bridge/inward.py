@@ -1,5 +1,7 @@
 """SymPy objects as our formulas, with fractions and minus signs where a textbook has them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import reduce
@@ -35,7 +37,7 @@ def statement_from_sympy(obj: Any) -> Expr | Relation:
     """Like `from_sympy`, but an equation or an inequality is welcome too."""
     if isinstance(obj, sympy.logic.boolalg.BooleanAtom):
         raise NotationError(
-            f"SymPy has already turned this claim into {obj}. Write Eq(left, right, evaluate=False)."
+            f"SymPy has reduced this claim to {obj}. Write Eq(left, right, evaluate=False)."
         )
     if type(obj) in _COMPARISONS:
         return Relation(from_sympy(obj.lhs), _COMPARISONS[type(obj)], from_sympy(obj.rhs))

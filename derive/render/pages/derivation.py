@@ -77,14 +77,16 @@ def _folded_into(step: Step, originals: Iterator[Step]) -> list[Step]:
     taken = []
     for original in originals:
         taken.append(original)
-        ours, theirs = step.statement, original.statement
-        if ours is theirs:
+        if original.detail == step.detail and _ends_alike(step, original):
             break
-        in_chain = original.continues and original.detail == step.detail
-        if in_chain and isinstance(ours, Relation) and isinstance(theirs, Relation):
-            if ours.right is theirs.right:
-                break
     return taken
+
+
+def _ends_alike(step: Step, original: Step) -> bool:
+    ours, theirs = step.statement, original.statement
+    if original.continues and isinstance(ours, Relation) and isinstance(theirs, Relation):
+        return ours.right is theirs.right
+    return ours is theirs
 
 
 def _line(step: Step, finer: Sequence[Step] = ()) -> Line:

@@ -1,0 +1,35 @@
+"""The maths font of an HTML page: STIX Two Math, cut down to the page's characters."""
+
+import unicodedata
+from base64 import b64encode
+from functools import lru_cache
+from importlib.metadata import distribution
+from io import BytesIO
+
+from fontTools import subset
+from fontTools.ttLib import TTFont
+
+# A browser sets a lone letter in the italic alphabet for mathematics, which lies in this range.
+_ITALICS = [*range(0x1D434, 0x1D468), 0x210E, *range(0x1D6E2, 0x1D71C)]
+# The browser draws these although no element holds them.
+_IMPLIED = "√•0123456789.−"
+
+
+@lru_cache(maxsize=8)
+def font_face(characters: frozenset[str]) -> str:
+    """The CSS rule that embeds the font under the name "Handout"."""
+    file = distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf")
+    font = TTFont(str(file), lazy=True, recalcBBoxes=False, recalcTimestamp=False)
+    italics = (code for code in _ITALICS if unicodedata.normalize("NFKC", chr(code)) in characters)
+    # Name records 0, 13 and 14 are the copyright and the licence, which must travel with the font.
+    options = subset.Options(
+        hinting=False, layout_features=["ssty", "dtls", "flac"], name_IDs=[0, 1, 2, 13, 14]
+    )
+    options.drop_tables += ["GPOS", "FFTM"]
+    subsetter = subset.Subsetter(options)
+    subsetter.populate(unicodes=[*map(ord, characters), *map(ord, _IMPLIED), *italics])
+    subsetter.subset(font)
+    font.flavor = "woff"
+    font.save(saved := BytesIO())
+    source = f"url(data:font/woff;base64,{b64encode(saved.getvalue()).decode()})"
+    return f"@font-face {{ font-family: Handout; src: {source}; }}"

@@ -1,0 +1,142 @@
+"""A page as LaTeX: a whole article, or a fragment that needs only standard packages."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from derive.render import page as blocks
+from derive.render.breaking import columns
+from derive.render.formats import Options
+from derive.render.lines import STATUS_WORDS, in_latex, set_rows
+from derive.render.mathml import mathml
+from derive.render.page import Block, Line, Page, Table, Text, spans
+from derive.render.writers.latex_text import UNICODE_MACRO, as_maths, as_text
+from derive.render.writers.terminal import plain
+
+_PREAMBLE = r"""\documentclass[11pt,a4paper,fleqn]{article}
+\usepackage[T1]{fontenc}
+\usepackage{lmodern}
+\usepackage[margin=2.4cm]{geometry}
+\usepackage{amsmath,amssymb,booktabs,graphicx,longtable}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.5em}
+\setlength{\emergencystretch}{3em}
+\allowdisplaybreaks
+\AtBeginDocument{\setlength{\abovedisplayskip}{3pt}\setlength{\belowdisplayskip}{6pt}}"""
+_NEEDS = r"% Needs \usepackage[T1]{fontenc} and \usepackage{amsmath,amssymb,booktabs,graphicx,longtable}."
+# Ems in a line of our own article, and of a standard one.
+_WIDTH, _FRAGMENT_WIDTH = 38, 31
+_CHARACTERS_PER_EM = 2
+
+
+def write(page: Page, options: Options) -> str:
+    setter = _Setter(options, _FRAGMENT_WIDTH if options.fragment else _WIDTH)
+    title = _inline(page.title)
+    head = rf"\section*{{{title}}}" if options.fragment else rf"{{\LARGE\bfseries {title}\par}}"
+    parts = [head, _inline(page.subtitle), *map(setter.block, page.blocks)]
+    body = "\n\n".join(filter(None, parts))
+    macros = [UNICODE_MACRO] if r"\unicodecharacter" in body else []
+    if options.fragment:
+        return "\n".join([_NEEDS, *macros, body, ""])
+    return "\n".join([_PREAMBLE, *macros, r"\begin{document}", "", body, "", r"\end{document}", ""])
+
+
+@dataclass(frozen=True)
+class _Setter:
+    options: Options
+    width: int
+
+    def block(self, block: Block) -> str:
+        match block:
+            case blocks.Heading(text, level):
+                return rf"\{'sub' * min(level, 2)}section*{{{_inline(text)}}}"
+            case blocks.Prose(text):
+                return _inline(text)
+            case blocks.Steps(lines):
+                return "\n".join(self._steps(lines))
+            case blocks.Table():
+                return self._table(block)
+            case blocks.Preformatted(text):
+                rows = (as_text(row).replace(" ", "~") for row in text.rstrip().splitlines())
+                body = "\\\\\n".join(rf"\mbox{{{row}}}" for row in rows)
+                return _environment("flushleft", rf"\ttfamily\footnotesize {body}")
+            case blocks.Figure(draw, caption):
+                picture = ""
+                if self.options.attach:
+                    file = self.options.attach(draw("pdf"))
+                    picture = rf"\includegraphics[width=0.8\linewidth]{{{file}}}\\*" + "\n"
+                return _environment("center", rf"{picture}{{\small {_inline(caption)}}}")
+            case blocks.Items(items, numbered):
+                body = "\n".join(
+                    [r"\setlength{\itemsep}{0pt}", *(rf"\item {_inline(i)}" for i in items)]
+                )
+                return _environment("enumerate" if numbered else "itemize", body) if items else ""
+            case blocks.Callout(title, inner):
+                return "\n\n".join([rf"\subsection*{{{_inline(title)}}}", *map(self.block, inner)])
+
+    def _steps(self, lines: tuple[Line, ...]) -> Iterator[str]:
+        for line, rows in set_rows(lines, self.width):
+            if line.status == "proved":
+                yield rf"\par\noindent{{\small\checkmark\ {_inline(line.reason)}}}"
+            elif line.status or line.reason:
+                word = (
+                    rf"\textbf{{{STATUS_WORDS[line.status].capitalize()}.}} " if line.status else ""
+                )
+                yield rf"\par\noindent{{\small {word}{_inline(line.reason)}}}"
+            # flalign keeps a chain's lines under each other in any document class.
+            body = " \\\\\n".join(rf"  \qquad & {_maths(row)} &" for row in rows)
+            yield _environment("flalign*", body)
+
+    def _table(self, table: Table) -> str:
+        every = [row for row in (table.header, *table.rows, table.footer) if row]
+        sizes = [max(columns(plain(c)) for c in column) + 2 for column in zip(*every, strict=True)]
+        room, sides = self.width * _CHARACTERS_PER_EM, list(table.alignment)
+        spare = room - sum(sizes) + max(sizes)
+        if sum(sizes) > room and spare > room / 4 and sides[sizes.index(max(sizes))] == "l":
+            sides[sizes.index(max(sizes))] = rf"p{{{spare / room:.2f}\linewidth}}"
+            sizes = [room]
+        shrunk = sum(sizes) > room and len(every) < 50
+        rows = [r"\toprule"]
+        if table.header:
+            rows += _row(table.header), r"\midrule" if shrunk else r"\midrule\endhead"
+        rows += map(_row, table.rows)
+        rows += [r"\midrule", _row(table.footer)] if table.footer else []
+        body = "\n".join([f"{{{''.join(sides)}}}", *rows, r"\bottomrule"])
+        caption = f"{_inline(table.caption)}\\nopagebreak\n\n" if table.caption else ""
+        if shrunk:
+            return (
+                caption
+                + rf"\noindent\resizebox{{\linewidth}}{{!}}{{{_environment('tabular', body)}}}"
+            )
+        return caption + _environment("longtable", body)
+
+
+def _environment(name: str, body: str) -> str:
+    return f"\\begin{{{name}}}\n{body}\n\\end{{{name}}}"
+
+
+def _row(cells: Iterable[Text]) -> str:
+    # A row that starts with * would be taken for the starred form of the break above it.
+    row = " & ".join(map(_inline, cells))
+    return ("{}" if row.startswith("*") else "") + row + r" \\"
+
+
+def _maths(latex: str) -> str:
+    """What is not a formula is shown as text, so that it cannot run as TeX."""
+    return as_maths(latex) if mathml(latex) else rf"\text{{{as_text(latex)}}}"
+
+
+def _inline(text: Text) -> str:
+    return "".join(map(_span, spans(text)))
+
+
+def _span(span: blocks.Span) -> str:
+    match span:
+        case blocks.Maths(maths):
+            return f"${_maths(in_latex(maths))}$"
+        case blocks.Strong(inner):
+            return rf"\textbf{{{_inline(inner)}}}"
+        case blocks.Link(inner):
+            return _inline(inner)
+        case blocks.Code(text):
+            return rf"\texttt{{{as_text(text)}}}"
+    return as_text(span.text)
