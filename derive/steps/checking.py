@@ -1,10 +1,12 @@
 """Checking a step, and keeping the conditions that its proof needs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from derive.algebra.calculus import differentiate
+from derive.algebra.unfolding import unfolded
 from derive.core.context import Fact
 from derive.core.expr import ZERO, Expr, N, Relation, as_number
-from derive.core.tree import free_symbols
+from derive.core.tree import free_symbols, substitute
 from derive.notation.printer import pretty
 from derive.prove.prover import Proof, prove
 from derive.steps.record import Step
@@ -14,18 +16,40 @@ class StepError(Exception):
     """A step that the checker did not prove. No derivation can be built with it."""
 
 
-def check(step: Step) -> Proof:
-    """The proof of a proved step, or of the expansion behind an approximation."""
-    claim = step.statement
-    if not isinstance(claim, Relation):
-        raise StepError("Only an equation or an inequality can be proved.")
-    if step.dropped is not None:
-        claim = Relation(claim.left, "=", claim.right + step.dropped)
+def check(step: Step) -> tuple[Proof, ...]:
+    """The proof of a proved step, or the proofs of the expansion behind an approximation."""
+    return tuple(_proof(claim, step) for claim in _claims(step))
+
+
+def _proof(claim: Relation, step: Step) -> Proof:
     outcome = prove(claim, step.context)
     if isinstance(outcome, Proof):
         return outcome
     given = "".join(f"\n  given {pretty(premise)}" for premise in step.premises)
     raise StepError(f"{pretty(claim)} is not proved: {outcome.reason}{given}\n  ({step.reason})")
+
+
+def _claims(step: Step) -> Iterator[Relation]:
+    claim, dropped = step.statement, step.dropped
+    if not isinstance(claim, Relation):
+        raise StepError("Only an equation or an inequality can be proved.")
+    if dropped is None:
+        yield claim
+    elif isinstance(dropped, Expr):
+        yield Relation(claim.left, "=", claim.right + dropped)
+    else:
+        centre = dict(zip(dropped.variables, dropped.centres, strict=True))
+        sides = [[unfolded(side, step.context) for side in (claim.left, claim.right)]]
+        for order in range(dropped.order + 1):
+            if order:
+                sides = [
+                    [differentiate(side, variable, step.context) for side in pair]
+                    for pair in sides
+                    for variable in dropped.variables
+                ]
+            yield from (
+                Relation(substitute(a, centre), "=", substitute(b, centre)) for a, b in sides
+            )
 
 
 def distinct_conditions(facts: Iterable[Fact]) -> tuple[Fact, ...]:

@@ -38,6 +38,15 @@ Statement: TypeAlias = Relation | Distributed | Independent
 
 
 @dataclass(frozen=True)
+class Expansion:
+    """Two formulas agree, with their derivatives up to `order`, where `variables` are `centres`."""
+
+    variables: tuple[Expr, ...]
+    centres: tuple[Expr, ...]
+    order: int
+
+
+@dataclass(frozen=True)
 class Step:
     """One line. With status "approximation", its `=` is printed as ≈.
 
@@ -56,8 +65,8 @@ class Step:
     follows: bool = False
     # The earlier lines from which this one was proved.
     premises: tuple[Relation, ...] = ()
-    # What an approximation leaves out: left = right + dropped is proved.
-    dropped: Expr | None = None
+    # What an approximation leaves out: a term, or all beyond a Taylor polynomial.
+    dropped: Expr | Expansion | None = None
 
 
 @dataclass(frozen=True)
@@ -99,7 +108,7 @@ class Estimator:
     """All that is needed to compute a model's estimates. `context` defines names such as S_xx.
 
     An explicit estimator has `formulas`: an equation `estimate = formula` for each parameter, each
-    using only the data and those before it. Otherwise the estimates are found by iteration, from
+    using only the data and those before it. Otherwise the estimates are found numerically, from
     the remaining fields, which are formulas in the parameters' `symbol`s.
     """
 
@@ -127,6 +136,8 @@ class Estimator:
     statistics: tuple[Definition, ...] = ()
     parameter_domain: tuple[Fact, ...] = ()
     data_domain: tuple[Fact, ...] = ()
+    # The columns and constants that must be integers.
+    whole_numbers: tuple[Sym, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,11 @@ class Theorem(_Cited, Enum):
         "the Cauchy–Schwarz inequality",
         "A squared covariance is at most the product of the two variances.",
     )
+    SCORE_MEAN = (
+        "the score identity",
+        "In a regular model the score has mean zero at the true value.",
+    )
+    MEDIAN = ("the median's property", "A sum of absolute deviations is least at the median.")
     STANDARD_INTEGRAL = ("a standard integral", "The value is in any table of integrals.")
     STANDARD_SERIES = ("a standard series", "The value is in any table of series.")
     STANDARD_MOMENTS = (

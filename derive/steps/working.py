@@ -1,11 +1,14 @@
 """The builder of a derivation. A step is recorded as proved only with the checker's proof."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Self
 
 from derive.contexts.reading import with_assumption
 from derive.core.context import Context, Definition, Fact
+from derive.core.errors import OutOfReachError
 from derive.core.expr import Expr, Relation
 from derive.notation.printer import latex
 from derive.notation.reader import read_chain, read_definition
@@ -13,16 +16,24 @@ from derive.steps.checking import StepError, check, distinct_conditions
 from derive.steps.record import (
     Conclusion,
     Derivation,
+    Detail,
     Distributed,
     Estimator,
+    Expansion,
     Section,
     Statement,
     Step,
     chained,
 )
-from derive.steps.rules.rule import Formula, Known, Rule, Rules, flattened, formula
-from derive.steps.terms import flat, zero_like
+from derive.steps.rules.calculus import taylor_polynomial
+from derive.steps.rules.rule import Formula, Known, Rule, Rules, flattened, formula, listed
+from derive.steps.terms import terms, tidy, total, zero_like
 from derive.steps.theorems import Theorem
+
+
+@dataclass
+class Trial:
+    failed: bool = False
 
 
 class Working:
@@ -109,7 +120,7 @@ class Working:
         """A line that the checker proves outright, or from the lines named."""
         relation = self.read_relation(given)
         supposed = self.prove(Step(relation, reason, "proved", self.context, "brief"), using)
-        return Equation(self, relation, supposed)
+        return Equation(self, relation, supposed, _any_approximate(*using))
 
     def cite(
         self, theorem: Theorem, statement: str | Statement, *premises: "Line | Stated"
@@ -157,6 +168,18 @@ class Working:
             estimator=estimator,
         )
 
+    @contextmanager
+    def tentatively(self) -> Iterator[Trial]:
+        """For an optional part: if a step in it fails, all that it added is taken back."""
+        trial, before = Trial(), {name: copy(value) for name, value in vars(self).items()}
+        before["_sections"] = [(title, list(items)) for title, items in self._sections]
+        context = self.context
+        try:
+            yield trial
+        except (StepError, OutOfReachError):
+            vars(self).update(before, context=context)
+            trial.failed = True
+
     def prove(self, step: Step, using: Sequence[Known]) -> bool:
         """Records a step with the checker's proof, and says whether it rests on a supposition.
 
@@ -178,8 +201,10 @@ class Working:
     def _prove_from(self, step: Step, lines: Sequence[Known]) -> None:
         premises = tuple(dict.fromkeys(line.relation for line in lines))
         step = replace(step, premises=premises, context=self.context.assuming(*premises))
-        proof = check(step)
-        self._conditions += (fact for fact in proof.conditions if fact.relation not in premises)
+        if _any_approximate(*lines):
+            step = replace(step, status="approximation")
+        for proof in check(step):
+            self._conditions += (fact for fact in proof.conditions if fact.relation not in premises)
         self._note(step)
 
     def _note(self, step: Step) -> None:
@@ -234,7 +259,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Chain(Line):
-    """`left = … = right`. Each rule rewrites the right side; one that changes nothing is skipped."""
+    """`left = … = right`. Each rule rewrites the right side, or is skipped if it cannot."""
 
     def apply(self, *rules: Rules) -> "Chain":
         chain = self
@@ -244,9 +269,24 @@ class Chain(Line):
             chain = chain._applied(rule)
         return chain
 
-    def approximately(self, rule: Rule, reason: str) -> "Chain":
-        """Goes on with what `rule` keeps. What it drops is worked out, proved and named."""
-        raise NotImplementedError
+    def neglect(self, *positions: int, reason: str) -> "Chain":
+        """Goes on without these terms of the right side, counted from 0."""
+        parts = terms(self.right)
+        chosen = {position % len(parts) for position in positions}
+        dropped = total(part for k, part in enumerate(parts) if k in chosen)
+        kept = total(part for k, part in enumerate(parts) if k not in chosen)
+        return self._approximated(kept, dropped, f"Neglect ${latex(dropped)}$. {reason}")
+
+    def taylor(self, about: Mapping[Formula, Formula], order: int = 1) -> "Chain":
+        """Goes on with the Taylor polynomial in each variable about its centre."""
+        read = self.work.read
+        expansion = Expansion(tuple(map(read, about)), tuple(map(read, about.values())), order)
+        kept = taylor_polynomial(self.right, expansion, self.work.context)
+        distances = [
+            tidy(a - b) for a, b in zip(expansion.variables, expansion.centres, strict=True)
+        ]
+        reason = f"Taylor expansion, without the terms above order {order} in {listed(distances)}."
+        return self._approximated(kept, expansion, reason)
 
     def equation(self) -> "Equation":
         """The two ends of the chain, as an equation to work on."""
@@ -256,24 +296,35 @@ class Chain(Line):
         """Supposes that the end of the chain is zero, as a derivative is at an optimum."""
         return self.work.suppose(Relation(self.right, "=", zero_like(self.right)), reason)
 
+    def _approximated(self, kept: Expr, dropped: Expr | Expansion, reason: str) -> "Chain":
+        step = self._next_step(Relation(self.right, "=", kept), reason, "brief")
+        self.work.prove(replace(step, status="approximation", dropped=dropped), ())
+        return Chain(self.work, Relation(self.left, "=", kept), supposed=True, approximate=True)
+
     def _applied(self, rule: Rule) -> "Chain":
-        work, before = self.work, self.right
-        after = flat(rule.rewrite(before, work.context))
-        if after == flat(before):
+        before, context = self.right, self.work.context
+        after = rule.rewrite(before, context)
+        if after == before:
             return self
-        above = work.last_step
+        link = Relation(before, rule.comparison, after)
+        step = self._next_step(link, rule.worded(before, after, context), rule.detail)
+        supposed = self.work.prove(step, rule.premises) or self.supposed
+        whole = Relation(self.left, chained(self.relation.comparison, rule.comparison), after)
+        return Chain(self.work, whole, supposed, _any_approximate(self, *rule.premises))
+
+    def _next_step(self, link: Relation, reason: str, detail: Detail) -> Step:
+        above = self.work.last_step
         continues = (
-            self.left is not before
+            self.left is not self.right
             and above is not None
             and isinstance(above.statement, Relation)
-            and above.statement.right is before
+            and above.statement.right is self.right
         )
-        reason = rule.worded(before, after, work.context)
-        link = Relation(before, rule.comparison, after)
-        step = Step(link, reason, "proved", work.context, rule.detail, continues)
-        supposed = work.prove(step, rule.premises) or self.supposed
-        comparison = chained(self.relation.comparison, rule.comparison)
-        return replace(self, relation=Relation(self.left, comparison, after), supposed=supposed)
+        return Step(link, reason, "proved", self.work.context, detail, continues)
+
+
+def _any_approximate(*lines: Known) -> bool:
+    return any(isinstance(line, Line) and line.approximate for line in lines)
 
 
 @dataclass(frozen=True)
@@ -291,14 +342,13 @@ class Equation(Line):
                 after = Relation(left, before.comparison, right)
             else:
                 after = rule.transform(before, work.context)
-            after = Relation(flat(after.left), after.comparison, flat(after.right))
             if after == before:
                 continue
             reason = rule.worded(before.left - before.right, after.left - after.right, work.context)
             follows = work.last_step is not None and work.last_step.statement is before
             step = Step(after, reason, "proved", work.context, rule.detail, follows=follows)
             supposed = work.prove(step, (line, *rule.premises))
-            line = replace(line, relation=after, supposed=supposed)
+            line = Equation(work, after, supposed, _any_approximate(line, *rule.premises))
         return line
 
     def chain(self) -> Chain:

@@ -6,9 +6,11 @@ from typing import Literal, Protocol, Self, TypeAlias
 
 from derive.core.context import Context
 from derive.core.expr import Add, Call, Comparison, Div, Expr, Mul, Neg, Ranged, Relation, as_expr
-from derive.core.tree import children, map_children, with_children
+from derive.core.tree import children
+from derive.notation.printer import latex
 from derive.notation.reader import read_expression
 from derive.steps.record import Detail
+from derive.steps.terms import spelling, spliced
 
 Formula: TypeAlias = str | Expr | int
 Rewrite: TypeAlias = Callable[[Expr, Context], Expr]
@@ -27,6 +29,12 @@ class Known(Protocol):
 
 def formula(given: Formula, context: Context) -> Expr:
     return read_expression(given, context) if isinstance(given, str) else as_expr(given)
+
+
+def listed(items: Iterable[Expr | Relation]) -> str:
+    """Formulas as prose, each once: "$a$, $b$ and $c$"."""
+    *first, last = dict.fromkeys(f"${latex(item)}$" for item in items)
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,8 +92,12 @@ class Rule(_Worded):
                 if isinstance(wanted, type):
                     found = isinstance(node, wanted)
                 else:
-                    found = node == wanted if isinstance(wanted, Expr) else wanted(node)
-                return self.rewrite(node, context) if found else map_children(node, visit)
+                    found = (
+                        spelling(node) == spelling(wanted)
+                        if isinstance(wanted, Expr)
+                        else wanted(node)
+                    )
+                return self.rewrite(node, context) if found else spliced(node, visit)
 
             return visit(expr)
 
@@ -109,10 +121,10 @@ class Rule(_Worded):
 
         def rewrite(expr: Expr, context: Context) -> Expr:
             if isinstance(expr, Call):
-                return map_children(expr, lambda arg: self.rewrite(arg, context))
+                return spliced(expr, lambda arg: self.rewrite(arg, context))
             if isinstance(expr, Ranged):
                 return replace(expr, body=self.rewrite(expr.body, context))
-            return map_children(expr, lambda child: rewrite(child, context))
+            return spliced(expr, lambda child: rewrite(child, context))
 
         return replace(self, rewrite=rewrite)
 
@@ -124,7 +136,8 @@ class Rule(_Worded):
                 raise TypeError(f"a part of a {kind.__name__} was chosen in {expr}")
             parts = list(children(expr))
             parts[position] = self.rewrite(parts[position], context)
-            return with_children(expr, tuple(parts))
+            changed = iter(parts)
+            return spliced(expr, lambda _: next(changed))
 
         return replace(self, rewrite=rewrite)
 

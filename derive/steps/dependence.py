@@ -1,0 +1,44 @@
+"""What a formula depends on, once its names are seen through."""
+
+from derive.algebra.unfolding import unfolded
+from derive.core.context import Autoregression, Context, IndependentRows, JointLaw, RandomVector
+from derive.core.expr import Apply, Expr, Name, Sym
+from derive.core.tree import children, free_symbols, names
+from derive.steps.terms import is_call
+
+
+def depends_on(expr: Expr, variable: Expr, context: Context) -> bool:
+    """Whether the variable (β, σ² or β′) is in the formula or in a definition behind it."""
+    wanted = {sym.name for sym in free_symbols(variable) if sym.indices} or names(variable)
+    return not (
+        wanted.isdisjoint(names(expr)) and wanted.isdisjoint(names(unfolded(expr, context)))
+    )
+
+
+def mentions(expr: Expr, part: Expr) -> bool:
+    """Whether a symbol of `part` is written in the formula."""
+    return not free_symbols(part).isdisjoint(free_symbols(expr))
+
+
+def is_random(expr: Expr, context: Context) -> bool:
+    if is_call(expr, "E", "Var", "Cov"):
+        return False
+    if isinstance(expr, Sym | Apply):
+        if expr.name in random_names(context):
+            return True
+        if (body := context.meaning(expr)) is not None:
+            return is_random(body, context)
+    return any(is_random(child, context) for child in children(expr))
+
+
+def random_names(context: Context) -> set[Name]:
+    found: set[Name] = set()
+    for law in context.laws:
+        match law:
+            case IndependentRows(columns) | JointLaw(columns):
+                found.update(columns)
+            case RandomVector(vector):
+                found.add(vector.name)
+            case Autoregression(series, noise):
+                found.update((series, noise))
+    return found
