@@ -1,0 +1,1 @@
+"""The statistical formulas, one module for each topic of the catalogue."""
