@@ -1,0 +1,76 @@
+"""Polynomials in numbered unknowns: random terms under E, or the variable of an integral."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from derive.prove.evaluator.duals import Dual
+from derive.prove.evaluator.limits import at_most, spend
+from derive.prove.evaluator.reals import UNITY, Arithmetic, Scalar, bounded, is_zero
+
+# A monomial is one integer with a byte for each unknown's power, so multiplying is adding.
+_BYTE = 8
+_MOST_DEGREE = 64
+_MOST_PRODUCTS = 400_000
+
+
+class NotPolynomialError(Exception):
+    """These unknowns need definite values before the work can go on."""
+
+    def __init__(self, unknowns: set[int]) -> None:
+        self.unknowns = unknowns
+
+
+@dataclass(frozen=True, slots=True)
+class Polynomial(Arithmetic):
+    """Never a constant. Its coefficients are real numbers."""
+
+    terms: dict[int, Scalar]
+    degree: int
+
+    def __add__(self, other: Scalar) -> Scalar:
+        if isinstance(other, Dual):
+            return other + self
+        added, degree = (
+            (other.terms, other.degree) if isinstance(other, Polynomial) else ({0: other}, 0)
+        )
+        terms = dict(self.terms)
+        for monomial, factor in added.items():
+            terms[monomial] = terms[monomial] + factor if monomial in terms else factor
+        return _collected(terms, max(self.degree, degree))
+
+    def __mul__(self, other: Scalar) -> Scalar:
+        if isinstance(other, Dual):
+            return other * self
+        if not isinstance(other, Polynomial):
+            return _collected({m: factor * other for m, factor in self.terms.items()}, self.degree)
+        at_most(self.degree + other.degree, _MOST_DEGREE, "a moment")
+        at_most(len(self.terms) * len(other.terms), _MOST_PRODUCTS, "a moment")
+        terms: dict[int, Scalar] = {}
+        for first, a in self.terms.items():
+            spend(len(other.terms))
+            bounded(a)
+            for second, b in other.terms.items():
+                monomial = first + second
+                terms[monomial] = terms[monomial] + a * b if monomial in terms else a * b
+        return _collected(terms, self.degree + other.degree)
+
+    def reciprocal(self) -> Scalar:
+        raise self.obstacle()
+
+    def obstacle(self) -> NotPolynomialError:
+        return NotPolynomialError({k for monomial in self.terms for k, _ in powers(monomial)})
+
+
+def unknown(number: int) -> Polynomial:
+    return Polynomial({1 << (_BYTE * number): UNITY}, 1)
+
+
+def powers(monomial: int) -> Iterator[tuple[int, int]]:
+    """Each unknown of a monomial, with its power."""
+    packed = monomial.to_bytes(monomial.bit_length() // _BYTE + 1, "little")
+    return ((number, power) for number, power in enumerate(packed) if power)
+
+
+def _collected(terms: dict[int, Scalar], degree: int) -> Scalar:
+    kept = {monomial: c for monomial, c in terms.items() if not (monomial and is_zero(c))}
+    return Polynomial(kept, degree) if any(kept) else kept.get(0, UNITY - 1)

@@ -1,0 +1,125 @@
+"""Trying a relation on concrete data."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import count
+
+from derive.core.budget import Budget
+from derive.core.claim import Counterexample
+from derive.core.context import Context
+from derive.core.errors import OutOfReachError, ShapeError
+from derive.core.expr import Relation
+from derive.prove.evaluator.data import Plan, Style
+from derive.prove.evaluator.describing import described
+from derive.prove.evaluator.limits import UndefinedError, working
+from derive.prove.evaluator.search import Failure, Search
+from derive.prove.evaluator.shrinking import shrunk
+
+_SECONDS = 3.0
+_SHRINKING_SECONDS = 0.5
+_DESCRIBING_SECONDS = 2.0
+_ENOUGH_AGREEMENTS = 3
+_MOST_OBSTACLES = 6
+_MOST_UNMET = 12
+
+# The later ones are reached only if the first leave the claim undefined, as under a logarithm.
+_GENERIC = (
+    Plan(4, 2, "signed", 0),
+    Plan(5, 3, "signed", 1),
+    Plan(3, 2, "signed", 2),
+    Plan(4, 2, "positive", 4),
+    Plan(3, 2, "unit", 6),
+    Plan(5, 3, "positive", 8),
+    Plan(4, 2, "unit", 10),
+    Plan(7, 2, "signed", 12),
+    *(Plan(3 + seed % 3, 2, "mixed", 2 * seed) for seed in range(7, 27)),
+)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`agreements` counts data sets that met every fact and on which the relation held.
+
+    Where there are none and no counterexample, `reason` says why.
+    """
+
+    counterexample: Counterexample | None = None
+    agreements: int = 0
+    reason: str = ""
+
+
+def try_relation(
+    relation: Relation, context: Context, *, thorough: bool = False, budget: Budget | None = None
+) -> Trial:
+    """Try a few generic data sets or, if `thorough`, search widely and shrink what is found."""
+    budget = budget or Budget(_SECONDS)
+    try:
+        with working(budget):
+            search = Search(relation, context)
+            failure, trial = _run(search, _GENERIC, _ENOUGH_AGREEMENTS)
+        if thorough:
+            failure, trial = _widened(search, failure, trial, budget)
+        if failure is None:
+            return trial
+        with working(Budget(_DESCRIBING_SECONDS)):
+            return Trial(described(failure, search), trial.agreements)
+    except (OutOfReachError, ShapeError) as error:
+        return Trial(reason=str(error))
+
+
+def survives(relation: Relation, context: Context, budget: Budget) -> bool:
+    """Whether the relation holds on generic data. Most false ones cost a single evaluation."""
+    try:
+        with working(budget):
+            failure, trial = _run(Search(relation, context), _GENERIC[:8], _ENOUGH_AGREEMENTS)
+    except (OutOfReachError, ShapeError):
+        return False
+    return failure is None and trial.agreements > 0
+
+
+def _widened(
+    search: Search, known: Failure | None, trial: Trial, budget: Budget
+) -> tuple[Failure | None, Trial]:
+    plans = _from_small_to_large(search.relation.comparison != "=")
+    if known:
+        plans = (plan for plan in plans if 1 < plan.n <= known.data.plan.n)
+    with working(budget.share(_SHRINKING_SECONDS) if known else budget):
+        found, wider = _run(search, plans, None)
+    if failure := found or known:
+        with working(budget.share(_SHRINKING_SECONDS)):
+            failure = shrunk(failure, search)
+    agreements = trial.agreements + wider.agreements
+    return failure, Trial(None, agreements, "" if agreements else trial.reason)
+
+
+def _from_small_to_large(inequality: bool) -> Iterator[Plan]:
+    styles: tuple[Style, ...] = ("small", "signed", "positive", "unit", "mixed")
+    for n in (2, 3, 4, 5):
+        yield from (Plan(n, 2, style, 100 * n + k) for style in styles for k in (0, 1))
+    yield from (Plan(6, 3, style, 600) for style in styles)
+    yield from (Plan(n, size, "signed", n) for n, size in ((8, 4), (3, 4), (13, 2)))
+    yield from (Plan(n, 1, style, 700 + n) for n in (2, 1) for style in styles)
+    for seed, style in zip(count(1000), ("extreme", "mixed", "small") * (60 if inequality else 4)):
+        yield Plan(2 + seed % 4, 2, style, seed)  # type: ignore[arg-type]
+
+
+def _run(search: Search, plans: Iterable[Plan], enough: int | None) -> tuple[Failure | None, Trial]:
+    agreements = obstacles = unmet = 0
+    reason = "no data were found that meet the assumptions"
+    for plan in plans:
+        try:
+            if (sample := search.sample(plan)) is None:
+                unmet += 1
+            elif failure := search.failure(*sample, most_assignments=4 if enough else 30):
+                return failure, Trial(agreements=agreements)
+            else:
+                agreements += 1
+        except UndefinedError as error:
+            reason = reason if obstacles else f"on all the data tried, {error}"
+        except OutOfReachError as error:
+            reason, obstacles = str(error), obstacles + 1
+        if agreements == enough or obstacles == _MOST_OBSTACLES:
+            break
+        if unmet == _MOST_UNMET and not agreements:
+            break
+    return None, Trial(None, agreements, "" if agreements else reason)
