@@ -31,7 +31,7 @@ from derive.data.layout import (
     is_footnote,
     trimmed_rows,
 )
-from derive.data.table import Table
+from derive.data.table import Table, counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -64,9 +64,9 @@ def read_delimited(
     for line, row in records:
         if len(row) < width or (len(row) > width and filled_width(row) > len(header.names)):
             raise DataError(
-                f"Line {line} of {source} has {len(row)} cell{'s' * (len(row) != 1)}, but the "
+                f"Line {line} of {source} has {counted(len(row), 'cell')}, but the "
                 f"header in line {header_line} has {width}. Give every line one cell for each "
-                f"column, NA for a missing one, and put quotes round a cell with {separator!r} in it."
+                f"column, NA for a missing one, and quote a cell that has {separator!r} in it."
             )
     cells = [text_cells([row[k] for _, row in records]) for k in range(width)]
     positions = np.array([line for line, _ in records], dtype=np.intp)

@@ -41,7 +41,7 @@ def table_in_memory(data: Any, decimal: DecimalMark | None) -> Table:
             constants[str(key)] = float(values)
         else:
             names.append(tidy(str(key)))
-            cells.append(_cells(names[-1], values))
+            cells.append(column_cells(names[-1], values))
     for name, column in zip(names, cells, strict=True):
         if len(column) != len(cells[0]):
             raise DataError(
@@ -58,7 +58,7 @@ def _library(value: object) -> str:
     return next((name for name in packages if name in ("pandas", "polars")), "")
 
 
-def _cells(name: str, values: Any) -> Cells:
+def column_cells(name: str, values: Any) -> Cells:
     if _library(values) == "polars":
         return polars_cells(values)
     if _library(values) == "pandas" and values.ndim == 1:

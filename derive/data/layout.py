@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -136,8 +136,7 @@ def without_totals(table: Table) -> Table:
                 is_data[row], start = False, row + 1
     if not is_data.all():
         places = listing(table.place(int(row)) for row in np.flatnonzero(~is_data))
-        table = replace(table, notes=(*table.notes, f"Left out as totals or means: {places}."))
-        return table.take(np.flatnonzero(is_data))
+        return table.take(np.flatnonzero(is_data)).noting(f"Left out as totals or means: {places}.")
     _refuse_unlabelled_total(table)
     return table
 

@@ -71,7 +71,7 @@ def _read_file(
         from derive.data.delimited import read_delimited
 
         table = read_delimited(raw, source, wanted, decimal)
-    return without_totals(replace(table, notes=(*credit, *table.notes)))
+    return without_totals(replace(table, is_written=True, notes=(*credit, *table.notes)))
 
 
 def _limited(file: BinaryIO, source: str) -> bytes:

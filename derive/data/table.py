@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from derive.core.errors import DataError
 from derive.data.cells import (
@@ -39,6 +40,10 @@ class Column:
     # Whether the order of the levels means something, as an ordinal response needs.
     ranked: bool = False
 
+    @property
+    def is_logical(self) -> bool:
+        return self.levels is not None and set(self.levels) <= set(LOGICAL)
+
 
 def name_key(name: str) -> str:
     """What is left of a column's name when case and spacing are set aside."""
@@ -48,6 +53,10 @@ def name_key(name: str) -> str:
 def listing(names: Iterable[str], most: int = 12) -> str:
     shown = list(names)
     return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def as_levels(name: str, values: Floats) -> Column:
@@ -73,6 +82,8 @@ class Table:
     decimal: DecimalMark | None = None
     # With semicolons between cells, 1.234 is as likely to be a thousand and more as not.
     semicolons: bool = False
+    # A file's numbers are the decimals written in it; an array's are the floats that it stores.
+    is_written: bool = False
     # What was left out of the source, in words.
     notes: tuple[str, ...] = ()
 
@@ -107,6 +118,34 @@ class Table:
         hint = f" Did you mean {quoted(self.names[self._by_key[close[0]][0]])}?" if close else ""
         named = listing(quoted(other) for other in self.names if other)
         raise DataError(f"{self.source} has no column {name}.{hint} Its columns are {named}.")
+
+    def missing(self, name: str) -> NDArray[np.bool_]:
+        cells = self.cells[self.index(name)]
+        if isinstance(cells, NumberCells):
+            return np.isnan(cells.values)
+        is_missing = is_missing_number if any(cells.numbers) else MISSING.__contains__
+        return np.array(list(map(is_missing, cells.distinct)), dtype=bool)[cells.codes]
+
+    def complete(self, names: Iterable[str]) -> "Table":
+        """The rows that have a value in each of these columns, with a note of the others."""
+        gaps = {name: missing for name in names if (missing := self.missing(name)).any()}
+        if not gaps:
+            return self
+        dropped = np.logical_or.reduce(list(gaps.values()))
+        if dropped.all():
+            empty = [name for name, missing in gaps.items() if missing.all()]
+            which = f"for {listing(empty)}" if empty else f"for each of {listing(gaps)}"
+            raise DataError(f"No row of {self.source} has a value {which}.")
+        count = int(dropped.sum())
+        places = listing(map(str, self.positions[dropped][:7]), 6)
+        note = (
+            f"{counted(count, 'row')} dropped for a missing {listing(gaps, 4)} "
+            f"({self.row_word}{'s' * (count > 1)} {places})."
+        )
+        return self.take(np.flatnonzero(~dropped)).noting(note)
+
+    def noting(self, note: str) -> "Table":
+        return replace(self, notes=(*self.notes, note))
 
     def column(self, name: str) -> Column:
         """Numbers or categories, whichever the cells are. A mixture is an error."""

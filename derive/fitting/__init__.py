@@ -1,1 +1,1 @@
-"""From a formula and a table to a fit."""
+"""From a formula and a table to the fitters of `numeric`."""
