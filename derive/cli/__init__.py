@@ -29,6 +29,8 @@ COMMANDS = {
     "book": "write every topic as linked pages",
 }
 BAD_INPUT = 2
+# Python's own status after a traceback is 1, which here means refuted.
+INTERNAL_ERROR = 70
 # What a shell reports for a program ended by SIGINT or by SIGPIPE.
 INTERRUPTED = 130
 PIPE_CLOSED = 141
@@ -46,17 +48,19 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Python flushes standard output again as it exits, and would complain then.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
-    except ValueError as error:
-        if not _is_ours(error):
-            raise
+    except Exception as error:
+        if not _is_bad_input(error):
+            sys.excepthook(type(error), error, error.__traceback__)
+            return INTERNAL_ERROR
         print(f"derive: {error}", file=sys.stderr)
         return BAD_INPUT
     return status
 
 
-def _is_ours(error: ValueError) -> bool:
+def _is_bad_input(error: Exception) -> bool:
     # Told by module, because naming numeric's error class would import NumPy.
-    return type(error).__module__.partition(".")[0] in ("derive", "numeric")
+    package = type(error).__module__.partition(".")[0]
+    return isinstance(error, ValueError) and package in ("derive", "numeric")
 
 
 def _run(argv: Sequence[str]) -> int:

@@ -55,11 +55,15 @@ def deliver(result: Result, arguments: Namespace) -> None:
 
 def _spell_out(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
-    words = []
+    words: list[str] = []
     for position, run in groupby(error.object[error.start : error.end], _position):
         text = "".join(map(_in_ascii, run))
+        if words and not position and text[:1].isalpha():
+            words.append(" ")
         words.append(position + (text if not position or text.isalnum() else f"({text})"))
-    return "".join(words), error.end
+    following = error.object[error.end : error.end + 1]
+    apart = (words[-1].startswith(("_", "^")) or words[-1][-2:].isalpha()) and following.isalpha()
+    return "".join(words) + " " * apart, error.end
 
 
 def _position(character: str) -> str:

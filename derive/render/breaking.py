@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import inf
 from xml.etree.ElementTree import Element
 
 from derive.render.mathml import mathml_tree
@@ -44,7 +45,7 @@ def unicode_sides(text: str) -> tuple[str, str]:
 
 def latex_sides(latex: str) -> tuple[str, str]:
     """What stands before the first relation sign, and the rest. With no sign, all is the rest."""
-    return _sides(latex_parts(latex, float("inf")))
+    return _sides(latex_parts(latex, inf, inf))
 
 
 def unicode_rows(text: str, first_width: int, width: int) -> list[str]:
@@ -56,15 +57,19 @@ def latex_rows(latex: str, first_width: float, width: float) -> list[str]:
     """Rows of valid LaTeX, with widths in ems."""
     if latex_width("{}" + latex) <= first_width:
         return [latex]
-    parts = latex_parts(latex, width - 2, split_fractions=True)
+    parts = latex_parts(latex, width - 2, width - 2)
     rows = _filled(parts, [latex_width("{}" + part.text) for part in parts], first_width, width)
     return rows[:1] + [rf"\times {row}" if _starts_with_factor(row) else row for row in rows[1:]]
 
 
-def latex_parts(latex: str, widest: float, *, split_fractions: bool = False) -> list[Part]:
-    """The formula cut at each possible break. Brackets wider than `widest` ems are cut open."""
+def latex_parts(latex: str, widest: float, widest_fraction: float) -> list[Part]:
+    """The formula cut at each possible break.
+
+    Brackets wider than `widest` ems are cut open, and a wider fraction than `widest_fraction` is
+    written with a slash.
+    """
     parts, depth, previous = [Part("", 0)], 0, ""
-    for token in _loosened(latex, widest, split_fractions):
+    for token in _loosened(latex, widest, widest_fraction):
         sign, cost = token.removeprefix(r"\biggl").removeprefix(r"\biggr"), None
         follows_operand = previous not in {"", ",", "&", "^", "_", *_OPENING, *_RELATIONS}
         if sign in _RELATIONS and follows_operand:
@@ -107,15 +112,17 @@ def _units(latex: str) -> Iterator[str]:
     yield unit
 
 
-def _loosened(latex: str, widest: float, split_fractions: bool) -> Iterator[str]:
+def _loosened(latex: str, widest: float, widest_fraction: float) -> Iterator[str]:
     units = list(_units(latex))
     while units:
         unit = units.pop(0)
         fenced = re.fullmatch(r"\\left([(\[])(.*)\\right([)\]])", unit, re.DOTALL)
-        if fenced and latex_width(unit) > widest:
+        if fenced and widest < inf and latex_width(unit) > widest:
             units[:0] = [rf"\biggl{fenced[1]}", *_units(fenced[2]), rf"\biggr{fenced[3]}"]
-        elif split_fractions and unit == r"\frac" and _is_wide_fraction(units[:2], widest):
-            top, bottom = (rf"\left({group[1:-1]}\right)" for group in units[:2])
+        elif unit == r"\frac" and _is_wide_fraction(units[:2], widest_fraction):
+            top, bottom = (
+                group if len(group) == 3 else rf"\left({group[1:-1]}\right)" for group in units[:2]
+            )
             units[:2] = [r"\biggl[", top, r"\Big/", bottom, r"\biggr]"]
         else:
             yield unit
@@ -123,7 +130,7 @@ def _loosened(latex: str, widest: float, split_fractions: bool) -> Iterator[str]
 
 def _is_wide_fraction(groups: list[str], widest: float) -> bool:
     braced = [group for group in groups if group.startswith("{")]
-    return len(braced) == 2 and max(map(latex_width, braced)) > widest
+    return widest < inf and len(braced) == 2 and max(map(latex_width, braced)) > widest
 
 
 def _unicode_parts(text: str) -> list[Part]:
@@ -150,7 +157,7 @@ def _filled(parts: list[Part], widths: Sequence[float], room: float, later: floa
     """Each row ends at the cheapest break that leaves it a third full, or else at the last."""
     rows, start = [], 0
     while start < len(parts):
-        end, best, used = start + 1, float("inf"), widths[start]
+        end, best, used = start + 1, inf, widths[start]
         for place in range(start + 1, len(parts) + 1):
             cost = parts[place].cost if place < len(parts) else -1
             cost += 0 if used > room / 3 or place == len(parts) else 100

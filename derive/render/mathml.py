@@ -22,7 +22,7 @@ ACCENTS = {
 _SIGNS = str.maketrans({"∑": "Σ", "⋅": "·", "\xa0": " ", "ϕ": "φ", "ϵ": "ε", "⊤": "′"})
 # One name or number, or one bracketed group, with its scripts.
 _TIGHT = re.compile(
-    r"[∂√]?(?:[\d.]+|[A-Z]{2,}|\([^()]*\)|[^\W\d][\u0300-\u036f]?)(?:_\w+)?[₀-ₜᵢ-ᵥⱼ²³]*"
+    r"[∂√]?(?:[\d.]+|∂|[A-Z]{2,}|\([^()]*\)|[^\W\d][\u0300-\u036f]?)(?:_\w+)?[₀-ₜᵢ-ᵥⱼ²³]*"
 )
 
 
@@ -85,8 +85,6 @@ def _token(node: Element) -> str:
     if len(text) == 1 and text not in "𝟎𝟏𝚺𝖾" and ord(text) > 0xFFFF:
         text = unicodedata.normalize("NFKC", text)  # Few terminals have bold letters.
     text = text.translate(_SIGNS)
-    if node.tag == "mo" and text in _SPACED and node.get("rspace") != "0":
-        return f" {text} "
     return text + " " if node.tag == "mo" and text in (",", ";", ":") else text
 
 
@@ -96,6 +94,11 @@ def _row(node: Element, parts: list[str]) -> str:
         following = parts[place + 1].lstrip() if place + 1 < len(parts) else ""
         if child.tag == "mfrac" and following[:1] not in {*_SPACED, "", ")", ",", "."}:
             part = f"({part})"
+        follows_operand = text.rstrip()[-1:] not in {*_SPACED, "", "(", "[", ","}
+        if child.tag == "mo" and part in _SPACED and (follows_operand or part not in "+−±"):
+            part = f" {part} "
+        elif child.tag == "mspace" and text.endswith("−"):
+            continue
         is_label = re.search(r"_\w+$", part) and following[:1].isalnum()
         text += part + " " if is_label else part
     return re.sub(r"\.\.\.", "…", text)

@@ -1,5 +1,6 @@
 """The maths font of an HTML page: STIX Two Math, cut down to the page's characters."""
 
+import string
 import unicodedata
 from base64 import b64encode
 from functools import lru_cache
@@ -9,15 +10,25 @@ from io import BytesIO
 from fontTools import subset
 from fontTools.ttLib import TTFont
 
+from derive.notation.printer.letters import GREEK
+
 # A browser sets a lone letter in the italic alphabet for mathematics, which lies in this range.
 _ITALICS = [*range(0x1D434, 0x1D468), 0x210E, *range(0x1D6E2, 0x1D71C)]
-# The browser draws these although no element holds them.
-_IMPLIED = "√•0123456789.−"
+# Cutting takes half a second, so the pages of a book share one cut that has the usual characters.
+_USUAL = frozenset(
+    string.printable
+    + "".join(GREEK.values())
+    + "ϕ√•−–’′∑∏∫∂∞≤≥≠≈∼⊥×⋅·∗‖✓ˆ¯˜\u0302\u2061\xa0𝐀𝐁𝐂𝐃𝐇𝐈𝐉𝐌𝐕𝐖𝐗𝐘𝐙𝐚𝐛𝐜𝐞𝐩𝐮𝐯𝐱𝐲𝐳𝟎𝟏𝜷𝜸𝜺𝝓𝚪"
+)
+
+
+def font_face(text: str) -> str:
+    """The CSS rule that embeds the font under the name "Handout"."""
+    return _font_face(_USUAL.union(text))
 
 
 @lru_cache(maxsize=8)
-def font_face(characters: frozenset[str]) -> str:
-    """The CSS rule that embeds the font under the name "Handout"."""
+def _font_face(characters: frozenset[str]) -> str:
     file = distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf")
     font = TTFont(str(file), lazy=True, recalcBBoxes=False, recalcTimestamp=False)
     italics = (code for code in _ITALICS if unicodedata.normalize("NFKC", chr(code)) in characters)
@@ -27,8 +38,10 @@ def font_face(characters: frozenset[str]) -> str:
     )
     options.drop_tables += ["GPOS", "FFTM"]
     subsetter = subset.Subsetter(options)
-    subsetter.populate(unicodes=[*map(ord, characters), *map(ord, _IMPLIED), *italics])
+    subsetter.populate(unicodes=[*map(ord, characters), *italics])
     subsetter.subset(font)
+    # Browsers would hang the subscripts of β and y lower than those of x.
+    font["MATH"].table.MathConstants.SubscriptBaselineDropMin.Value = 0
     font.flavor = "woff"
     font.save(saved := BytesIO())
     source = f"url(data:font/woff;base64,{b64encode(saved.getvalue()).decode()})"

@@ -1,6 +1,6 @@
 #set page(paper: "a4", margin: (x: 2.4cm, y: 2.4cm), numbering: "1")
-#set text(font: ("New Computer Modern", "Libertinus Serif"), size: 11pt, lang: "en")
-#set par(justify: true, spacing: 1em)
+#set text(font: ("New Computer Modern", "Libertinus Serif"), size: 11pt, lang: "en", ligatures: false)
+#set par(justify: true, spacing: 1.15em)
 #show heading: set block(above: 1.6em, below: 0.9em)
 #show heading.where(level: 1): set text(size: 13pt)
 #show heading.where(level: 2): set text(size: 11pt)

@@ -16,9 +16,9 @@ from derive.render.page import Block, Line, Page, Table, Text, spans
 from derive.render.writers.font import font_face
 from derive.render.writers.terminal import plain
 
-# In ems: the widest stretch of maths that a phone shows whole, and the widest left side under
-# whose end a chain is lined up.
-_PHONE, _LEFT = 17, 9
+# In ems: the widest stretch of maths that a phone shows whole, the widest that a printed page does,
+# and the widest left side under whose end a chain is lined up.
+_PHONE, _PRINTED, _LEFT = 17, 27, 9
 _TICK = "✓"
 
 
@@ -27,7 +27,7 @@ def write(page: Page, options: Options) -> str:
     parts += [f'<p class="subtitle">{_inline(page.subtitle)}</p>'] if page.subtitle else []
     body = "\n".join([*parts, *map(_block, page.blocks)])
     sheet = files(__package__).joinpath("handout.css").read_text(encoding="utf-8")
-    style = f"<style>\n{font_face(frozenset(body))}\n{sheet}</style>"
+    style = f"<style>\n{font_face(body)}\n{sheet}</style>"
     if options.fragment:
         return f'{style}\n<div class="derive">\n{body}\n</div>\n'
     return f"""<!DOCTYPE html>
@@ -103,7 +103,7 @@ def _maths(latex: str, *, display: bool = False) -> str:
 
 
 def _parts(latex: str) -> list[str]:
-    first, *others = latex_parts(latex, _PHONE)
+    first, *others = latex_parts(latex, _PHONE, _PRINTED)
     return [first.text, *("{}" + part.text for part in others)]
 
 
@@ -152,7 +152,7 @@ def _step(line: Line, left: str, *, starts: bool, toggle: str = "") -> str:
 def _terms(latex: str) -> str:
     """The browser wraps between terms, and inside one only if that is too wide by itself."""
     terms: list[list[str]] = []
-    for part in latex_parts(latex, _PHONE):
+    for part in latex_parts(latex, _PHONE, _PRINTED):
         if part.is_outermost:
             terms.append([])
         terms[-1].append(part.text)

@@ -22,10 +22,11 @@ _PREAMBLE = r"""\documentclass[11pt,a4paper,fleqn]{article}
 \setlength{\emergencystretch}{3em}
 \allowdisplaybreaks
 \AtBeginDocument{\setlength{\abovedisplayskip}{3pt}\setlength{\belowdisplayskip}{6pt}}"""
-_NEEDS = r"% Needs \usepackage[T1]{fontenc} and \usepackage{amsmath,amssymb,booktabs,graphicx,longtable}."
+_NEEDS = r"% Needs \usepackage[T1]{fontenc}\usepackage{amsmath,amssymb,booktabs,graphicx,longtable}"
 # Ems in a line of our own article, and of a standard one.
 _WIDTH, _FRAGMENT_WIDTH = 38, 31
 _CHARACTERS_PER_EM = 2
+_ROWS_ON_A_PAGE = 36
 
 
 def write(page: Page, options: Options) -> str:
@@ -83,7 +84,7 @@ class _Setter:
                 )
                 yield rf"\par\noindent{{\small {word}{_inline(line.reason)}}}"
             # flalign keeps a chain's lines under each other in any document class.
-            body = " \\\\\n".join(rf"  \qquad & {_maths(row)} &" for row in rows)
+            body = " \\\\\n".join(rf"  & \qquad \mathopen{{}} {_maths(row)} &" for row in rows)
             yield _environment("flalign*", body)
 
     def _table(self, table: Table) -> str:
@@ -94,20 +95,23 @@ class _Setter:
         if sum(sizes) > room and spare > room / 4 and sides[sizes.index(max(sizes))] == "l":
             sides[sizes.index(max(sizes))] = rf"p{{{spare / room:.2f}\linewidth}}"
             sizes = [room]
-        shrunk = sum(sizes) > room and len(every) < 50
-        rows = [r"\toprule"]
+        is_long = len(every) > _ROWS_ON_A_PAGE
+        rows = ["{" + "".join(sides) + "}", r"\toprule"]
         if table.header:
-            rows += _row(table.header), r"\midrule" if shrunk else r"\midrule\endhead"
+            rows += _row(table.header), r"\midrule\endhead" if is_long else r"\midrule"
         rows += map(_row, table.rows)
         rows += [r"\midrule", _row(table.footer)] if table.footer else []
-        body = "\n".join([f"{{{''.join(sides)}}}", *rows, r"\bottomrule"])
-        caption = f"{_inline(table.caption)}\\nopagebreak\n\n" if table.caption else ""
-        if shrunk:
-            return (
-                caption
-                + rf"\noindent\resizebox{{\linewidth}}{{!}}{{{_environment('tabular', body)}}}"
-            )
-        return caption + _environment("longtable", body)
+        body = _environment(
+            "longtable" if is_long else "tabular", "\n".join([*rows, r"\bottomrule"])
+        )
+        caption = _inline(table.caption) + "\\par\\smallskip\n" if table.caption else ""
+        if is_long:
+            return caption + body
+        if sum(sizes) > room:
+            body = rf"\resizebox{{\linewidth}}{{!}}{{{body}}}"
+        return (
+            r"\noindent" + _environment("minipage", rf"{{\linewidth}}{caption}{body}") + r"\medskip"
+        )
 
 
 def _environment(name: str, body: str) -> str:

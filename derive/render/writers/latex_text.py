@@ -18,7 +18,14 @@ _SIGNS = {sign: "\\" + word for word, sign in GREEK.items()} | {
 }  # fmt: skip
 _ACCENTS = {mark: name for name, mark in COMBINING.items()}
 _SCRIPTS = {"<sub>": r"\textsubscript", "<super>": r"\textsuperscript"}
-_PLAIN = {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
+_PLAIN = {
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    "[": "{[}",
+    "]": "{]}",
+}
 _CLUSTER = re.compile(r".[\u0300-\u036f]*", re.DOTALL)
 
 # XeLaTeX and LuaLaTeX set the character. pdflatex has no glyph for it, and prints its number.
@@ -30,7 +37,7 @@ UNICODE_MACRO = (
 
 def as_text(text: str) -> str:
     converted = _CLUSTER.sub(lambda found: _cluster(found[0]), unicodedata.normalize("NFC", text))
-    return re.sub(r"([-`',!?])(?=[-`',])", r"\1{}", converted)  # no ligatures
+    return re.sub(r"([-',])(?=\1)", r"\1{}", converted)  # no ligatures
 
 
 def as_maths(latex: str) -> str:

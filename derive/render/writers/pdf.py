@@ -1,5 +1,6 @@
 """A page as a PDF, set by Typst. No TeX is needed."""
 
+import re
 from collections.abc import Iterable
 from importlib.resources import files
 
@@ -9,7 +10,7 @@ from derive.render.formats import Options
 from derive.render.lines import STATUS_WORDS, in_latex, set_rows
 from derive.render.page import Block, Line, Page, Table, Text, spans
 from derive.render.writers.terminal import plain
-from derive.render.writers.typst_maths import quoted, typst_maths
+from derive.render.writers.typst_maths import glyphs, quoted, typst_maths
 
 _WIDTH = 38  # ems
 
@@ -47,7 +48,12 @@ def _span(span: blocks.Span) -> str:
             return f"#{_content(inner)};"
         case blocks.Code(text):
             return f"#raw({quoted(text)});"
-    return f"#{quoted(span.text.replace(chr(10), ' '))};"
+    # The text font cannot place a bar or a hat over every letter, and x̄ must not lose its bar.
+    pieces = re.split("(.[\u0302-\u0304])", span.text.replace("\n", " "))
+    return "".join(
+        f"$accent({glyphs(piece[0])}, {glyphs(piece[1])})$" if place % 2 else f"#{quoted(piece)};"
+        for place, piece in enumerate(pieces)
+    )
 
 
 def _block(block: Block) -> str:

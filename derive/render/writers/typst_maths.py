@@ -31,7 +31,7 @@ def _set(node: Element) -> str:
             accent = ACCENTS.get(node[1].text or "", node[1].text or "")
             if accent == ACCENTS["¯"] and node[1].get("stretchy") == "true":
                 return f"overline({parts[0]})"
-            return f"accent({parts[0]}, {_escaped(accent)})"
+            return f"accent({parts[0]}, {glyphs(accent)})"
         case "msub" | "msup" | "msubsup" | "munder" | "mover" | "munderover":
             return _attached(node, parts)
         case "mfrac" if node.get("linethickness") == "0":
@@ -59,13 +59,13 @@ def _token(node: Element) -> str:
     if len(text) != 1 or node.tag == "mtext":
         return quoted(text)
     if size := node.get("minsize"):
-        return f"stretch({_escaped(text)}, size: #{size})"
+        return f"stretch({glyphs(text)}, size: #{size})"
     if side := {"prefix": "opening", "postfix": "closing"}.get(node.get("form", "")):
-        return f'class("{side}", {_escaped(text)})'
-    return f"upright({_escaped(text)})" if node.get("mathvariant") else _escaped(text)
+        return f'class("{side}", {glyphs(text)})'
+    return f"upright({glyphs(text)})" if node.get("mathvariant") else glyphs(text)
 
 
-def _escaped(text: str) -> str:
+def glyphs(text: str) -> str:
     return "".join(f"\\u{{{ord(sign):x}}}" for sign in text)
 
 
