@@ -15,8 +15,9 @@ from derive.core.errors import DataError, ShapeError
 from derive.core.expr import Expr, N, Name, Sym, as_expr
 from derive.notation.printer import pretty
 from derive.prove.evaluator.coordinates import Key
-from derive.prove.evaluator.limits import MisfitError, UndefinedError, working
-from derive.prove.evaluator.matrices import Matrix, Value, rows_of, scalar
+from derive.prove.evaluator.data import Data
+from derive.prove.evaluator.limits import MOST_BITS, MisfitError, UndefinedError, at_most, working
+from derive.prove.evaluator.matrices import Matrix, Value, rows_of
 from derive.prove.evaluator.numerals import show
 from derive.prove.evaluator.reals import Scalar, ball
 from derive.prove.evaluator.scope import Scope
@@ -44,14 +45,23 @@ class Quantity:
         return Fraction(int(x.p), int(x.q)) if isinstance(x, fmpq) else None
 
     @property
+    def fraction(self) -> Fraction:
+        """The number itself, or a fraction that matches it to a hundred digits."""
+        if self.exact is not None:
+            return self.exact
+        if isinstance(self.value, Matrix):
+            raise ShapeError("A matrix stands where a number is needed.")
+        with working(Budget(_SECONDS)):
+            digits, exponent = ball(self.value).mid().man_exp()
+        at_most(abs(int(exponent)), MOST_BITS, "a number")
+        return int(digits) * Fraction(2) ** int(exponent)
+
+    @property
     def rows(self) -> list[list["Quantity"]]:
         return [list(map(Quantity, row)) for row in rows_of(self.value)]
 
     def __float__(self) -> float:
-        if isinstance(self.value, Matrix):
-            raise ShapeError("A matrix stands where a number is needed.")
-        with working(Budget(_SECONDS)):
-            return float(ball(scalar(self.value)))
+        return float(self.fraction)
 
     def __str__(self) -> str:
         with working(Budget(_SECONDS)):
@@ -62,16 +72,19 @@ class Worksheet:
     """Given values under a context. Defined names are worked out once, and may be given too.
 
     n is the length of the columns, unless it is given; a matrix keyed by its `Sym` sets its sizes.
+    Names that are not given take their values from `others`.
     """
 
-    def __init__(self, context: Context, values: Given) -> None:
+    def __init__(self, context: Context, values: Given, others: Data | None = None) -> None:
         given = {key: x for name, value in values.items() for key, x in _coordinates(name, value)}
         lengths = [key.indices[0] for key in given if len(key.indices) == 1]
-        if lengths:
+        if lengths and not others:
             given.setdefault(Key(N.name), fmpq(max(lengths)))
 
         def free(key: Key) -> Scalar:
             if key not in given:
+                if others:
+                    return others[key]
                 name = pretty(Sym(key.name, tuple(map(as_expr, key.indices))))
                 what = f"The law of {name}" if key.part and key.kind != "cell" else name
                 raise DataError(f"{what} has no value here.")

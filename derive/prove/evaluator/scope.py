@@ -57,6 +57,14 @@ class Scope:
     def count(self, expr: Expr, bound: Bound = _UNBOUND) -> int:
         return whole(_RULES[type(expr)](self, expr, bound))
 
+    def side(self, expr: Expr, bound: Bound) -> Value:
+        """The value of a whole side, kept: the next step or repair is likely to have it too."""
+        memo = (expr, *bound.items())
+        found = self._known.get(memo)
+        if found is None:
+            found = self._known[memo] = self.value(expr, bound)
+        return found
+
     def under(self, outcome: Outcome | None) -> "Scope":
         return replace(self, outcome=outcome, outer=self.outer or self)
 

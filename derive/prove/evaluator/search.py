@@ -1,7 +1,6 @@
 """Data sets that meet a context, and what a relation comes to on them."""
 
 import threading
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -101,7 +100,7 @@ class Search:
             samples[plan] = data and (data, data.scope())
         return samples[plan]
 
-    def _spread(self, scope: Scope, most: int) -> Iterator[Bound]:
+    def assignments(self, scope: Scope, most: int) -> list[Bound]:
         """Some values of the free indices: all equal, all different, and from both ends."""
         everyone = self.setting.assignments(scope, self.indices, of_fact=False)
         bounds = list(islice(everyone, _MOST_ASSIGNMENTS))
@@ -114,12 +113,12 @@ class Search:
                 apart if len(self.indices) > 1 else stride.pop(),
                 *stride,
             ]
-        return iter(bounds[:most])
+        return bounds[:most]
 
     def failure(self, data: Data, scope: Scope, most_assignments: int) -> Failure | None:
         """None if the relation holds here. Raises `UndefinedError` if the data say nothing."""
         undefined: UndefinedError | None = UndefinedError("no index meets the assumptions")
-        for bound in self._spread(scope, most_assignments):
+        for bound in self.assignments(scope, most_assignments):
             try:
                 if failure := self.failure_at(data, scope, bound):
                     return failure
@@ -133,7 +132,7 @@ class Search:
     def failure_at(self, data: Data, scope: Scope, bound: Bound) -> Failure | None:
         relation = self.relation
         try:
-            left, right = scope.value(relation.left, bound), scope.value(relation.right, bound)
+            left, right = scope.side(relation.left, bound), scope.side(relation.right, bound)
             gap = difference(left, right)
         except MisfitError as error:
             return Failure(data, bound, None, str(error))

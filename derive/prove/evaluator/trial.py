@@ -1,15 +1,15 @@
 """Trying a relation on concrete data."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
 
 from derive.core.budget import Budget
 from derive.core.claim import Counterexample
 from derive.core.context import Context
 from derive.core.errors import OutOfReachError, ShapeError
 from derive.core.expr import Relation
-from derive.prove.evaluator.data import Plan, Style
+from derive.prove.evaluator.data import Data, Plan, Style
 from derive.prove.evaluator.describing import described
 from derive.prove.evaluator.limits import UndefinedError, working
 from derive.prove.evaluator.search import Failure, Search
@@ -77,6 +77,18 @@ def survives(relation: Relation, context: Context, budget: Budget) -> bool:
     return failure is None and trial.agreements > 0
 
 
+def generic_data(relation: Relation, context: Context, budget: Budget) -> Iterator[Data]:
+    """Data sets that meet every fact, whether or not the relation has a value on them."""
+    with suppress(OutOfReachError, ShapeError):
+        for plan in _GENERIC:
+            with working(budget), suppress(UndefinedError):
+                sample, search = None, Search(relation, context)
+                found = search.sample(plan)
+                sample = found if found and search.assignments(found[1], 1) else None
+            if sample:
+                yield sample[0]
+
+
 def _widened(
     search: Search, known: Failure | None, trial: Trial, budget: Budget
 ) -> tuple[Failure | None, Trial]:
@@ -99,8 +111,9 @@ def _from_small_to_large(inequality: bool) -> Iterator[Plan]:
     yield from (Plan(6, 3, style, 600) for style in styles)
     yield from (Plan(n, size, "signed", n) for n, size in ((8, 4), (3, 4), (13, 2)))
     yield from (Plan(n, 1, style, 700 + n) for n in (2, 1) for style in styles)
-    for seed, style in zip(count(1000), ("extreme", "mixed", "small") * (60 if inequality else 4)):
-        yield Plan(2 + seed % 4, 2, style, seed)  # type: ignore[arg-type]
+    edges: tuple[Style, ...] = ("extreme", "mixed", "small")
+    for seed, style in enumerate(edges * (60 if inequality else 4), 1000):
+        yield Plan(2 + seed % 4, 2, style, seed)
 
 
 def _run(search: Search, plans: Iterable[Plan], enough: int | None) -> tuple[Failure | None, Trial]:

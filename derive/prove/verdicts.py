@@ -1,0 +1,153 @@
+"""From a claim to its verdict: proved by the prover, refuted by the evaluator, or undecided."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
+
+from derive.core.budget import Budget
+from derive.core.claim import Claim, Counterexample, Repair, Verdict
+from derive.core.context import Context
+from derive.core.errors import DeriveError, OutOfReachError
+from derive.core.expr import Relation
+from derive.notation.printer import pretty
+from derive.prove.evaluator.trial import generic_data, try_relation
+from derive.prove.prover import Proof, prove
+from derive.prove.repairs import Links, find_repair
+from derive.prove.rounded import Rounding, compare_rounded, has_decimals
+
+SECONDS = 7.0
+_GLANCE_SECONDS, _PROOF_SECONDS, _SEARCH_SECONDS, _REPAIR_SECONDS = 1.0, 3.5, 2.0, 2.0
+_DATA_SETS_FOR_ROUNDING = 3
+
+
+def judge(
+    claim: Claim,
+    *,
+    budget: Budget | None = None,
+    repair: bool = True,
+    accept_repair: Callable[[Links], bool] = lambda _: True,
+) -> Verdict:
+    """The verdict on the first false link, or else the first undecided one, or else on them all."""
+    budget = budget or Budget(SECONDS)
+    verdicts = []
+    for place, link in enumerate(claim.links):
+        verdict = _judge_link(claim, link, budget)
+        verdicts.append(verdict if verdict.outcome == "proved" else replace(verdict, link=place))
+        if verdict.outcome == "refuted":
+            if repair and verdict.scope == "general":
+                share = budget.share(_REPAIR_SECONDS)
+                found = find_repair(claim.links, place, claim.context, share, accept_repair)
+                return replace(verdicts[-1], repair=found)
+            return verdicts[-1]
+    return combined(claim, verdicts)
+
+
+def combined(claim: Claim, verdicts: list[Verdict]) -> Verdict:
+    """The verdict on a chain, from those on its links."""
+    for outcome in ("refuted", "undecided"):
+        if first := next((v for v in verdicts if v.outcome == outcome), None):
+            return first
+    scopes = {verdict.scope for verdict in verdicts}
+    return Verdict(
+        claim,
+        "proved",
+        "rounded" if "rounded" in scopes else "data" if "data" in scopes else "general",
+        tuple(dict.fromkeys(fact for verdict in verdicts for fact in verdict.conditions)),
+        reason="; ".join(filter(None, (verdict.reason for verdict in verdicts))),
+    )
+
+
+def _judge_link(claim: Claim, link: Relation, budget: Budget) -> Verdict:
+    try:
+        return _decided(claim, link, budget)
+    except OutOfReachError as error:
+        return Verdict(claim, "undecided", reason=str(error))
+    except RecursionError:
+        return Verdict(claim, "undecided", reason="the formula is nested too deeply")
+
+
+def _decided(claim: Claim, link: Relation, budget: Budget) -> Verdict:
+    context = claim.context
+    budget.check()
+    may_be_rounded = link.comparison == "=" and has_decimals(link, context)
+    if may_be_rounded and (rounding := _arithmetic(link, context, budget)):
+        return rounded_verdict(claim, link, rounding)
+    glance = try_relation(link, context, budget=budget.share(_GLANCE_SECONDS))
+    obstacle = ""
+    if not glance.counterexample:
+        proof = prove(link, context, budget.share(_PROOF_SECONDS))
+        if isinstance(proof, Proof):
+            return _from_proof(claim, proof, budget)
+        if proof.counterexample:
+            return Verdict(claim, "undecided", reason=proof.reason)
+        obstacle = proof.reason
+    trial = try_relation(link, context, thorough=True, budget=budget.share(_SEARCH_SECONDS))
+    counterexample = trial.counterexample or glance.counterexample
+    if counterexample is None:
+        reason = _why_undecided(obstacle, trial.agreements, trial.reason or glance.reason)
+        return Verdict(claim, "undecided", reason=reason)
+    if may_be_rounded and _differs_only_by_rounding(link, context, budget):
+        reason = (
+            "the sides are not exactly equal, but on the data tried they differ only by rounding"
+        )
+        return Verdict(claim, "undecided", "rounded", reason=reason)
+    return Verdict(claim, "refuted", counterexample=counterexample)
+
+
+def _from_proof(claim: Claim, proof: Proof, budget: Budget) -> Verdict:
+    """Contradictory assumptions would prove anything, so some data must be seen to meet them."""
+    if not proof.witnessed:
+        conditional = claim.context.assuming(*proof.conditions)
+        witnesses = generic_data(proof.relation, conditional, budget.share(_SEARCH_SECONDS))
+        if next(witnesses, None) is None:
+            reason = (
+                "it follows from the assumptions, but no data were found that meet them all; "
+                "check that they do not contradict each other"
+            )
+            return Verdict(claim, "undecided", reason=reason)
+    return Verdict(claim, "proved", conditions=proof.conditions)
+
+
+def _why_undecided(obstacle: str, agreements: int, trouble: str) -> str:
+    if agreements:
+        tried = f"all {agreements} data sets" if agreements > 1 else "the one data set"
+        return f"it held on {tried} tried, but no proof was found: {obstacle}"
+    if trouble == obstacle:
+        return obstacle
+    return f"no proof was found ({obstacle}), and it could not be tried on data ({trouble})"
+
+
+def _arithmetic(link: Relation, context: Context, budget: Budget) -> Rounding | None:
+    """The comparison of two sides that are plain numbers, unless they are exactly equal."""
+    try:
+        rounding = compare_rounded(link, context, budget=budget.share(_GLANCE_SECONDS))
+    except DeriveError:
+        return None
+    return None if rounding.outcome == "exact" else rounding
+
+
+def _differs_only_by_rounding(link: Relation, context: Context, budget: Budget) -> bool:
+    outcomes = []
+    for data in islice(generic_data(link, context, budget), _DATA_SETS_FOR_ROUNDING):
+        try:
+            outcomes.append(compare_rounded(link, context, others=data, budget=budget))
+        except DeriveError:
+            continue
+    return any(r.outcome != "exact" for r in outcomes) and all(r.agrees for r in outcomes)
+
+
+def rounded_verdict(claim: Claim, link: Relation, rounding: Rounding) -> Verdict:
+    """The verdict on an equation between printed numbers."""
+    if rounding.outcome != "differs":
+        outcome = "proved" if rounding.agrees else "undecided"
+        return Verdict(claim, outcome, "rounded", reason=rounding.words)  # type: ignore[arg-type]
+    repair = None
+    if fixed := rounding.corrected:
+        new, old = (
+            (fixed.left, link.left) if fixed.right is link.right else (fixed.right, link.right)
+        )
+        repair = Repair((fixed,), f"with {pretty(new)} in place of {pretty(old)}")
+    sides = Counterexample((), rounding.left, rounding.right)
+    return Verdict(
+        claim, "refuted", "rounded", counterexample=sides, repair=repair, reason=rounding.words
+    )
