@@ -45,13 +45,21 @@ _HEAD = 4_000_000
 def read_delimited(
     raw: bytes, source: str, wanted: Sequence[str], decimal: DecimalMark | None
 ) -> Table:
-    decoded = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    readings = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+    # Readings are ranked by how much they look like prose, which turns "−2" into "âˆ’2".
+    decoded = max(readings, key=lambda reading: reading.encoding == "utf_8", default=None)
     if decoded is None:
         raise DataError(f"{source} is not text in a known encoding. Save it as CSV in UTF-8.")
     text = str(decoded)
     separator, header, header_line = _layout(text[:_HEAD], source, wanted)
     empty = Table(
-        source, header.names, (), np.arange(0), "line", decimal=decimal, semicolons=separator == ";"
+        source,
+        header.names,
+        (),
+        np.arange(0),
+        "line",
+        decimal=decimal,
+        may_group_with_points=separator in "\t;" and len(header.names) > 1,
     )
     if len(text) > _LARGE and (table := _regular_table(text, separator, header_line, empty)):
         return table
@@ -60,6 +68,8 @@ def read_delimited(
     except csv.Error as error:
         raise DataError(f"{source} cannot be split into cells: {error}") from None
     records, notes = trimmed_rows(records, empty)
+    if separator == " " and _has_row_names(text, records, header):
+        records = [(line, row[1:]) for line, row in records]
     width = filled_width(header.names)
     for line, row in records:
         if len(row) < width or (len(row) > width and filled_width(row) > len(header.names)):
@@ -71,6 +81,12 @@ def read_delimited(
     cells = [text_cells([row[k] for _, row in records]) for k in range(width)]
     positions = np.array([line for line, _ in records], dtype=np.intp)
     return replace(empty, names=header.names[:width], cells=cells, positions=positions, notes=notes)
+
+
+def _has_row_names(text: str, records: Sequence[tuple[int, list[str]]], header: Header) -> bool:
+    """R's write.table starts each row with a quoted name, for which the header has no cell."""
+    is_one_longer = all(len(row) == len(header.names) + 1 for _, row in records)
+    return is_one_longer and text.startswith('"') and text.count('\n"') == len(records)
 
 
 def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -109,7 +125,8 @@ def _layout(head: str, source: str, wanted: Sequence[str]) -> tuple[str, Header,
         with suppress(csv.Error):
             records.extend(islice(_records(head, separator), HEADER_WITHIN + 20))
         header = find_header([row for _, row in records], wanted)
-        if header and (separator != " " or header.likeness.heads_a_table):
+        is_from_r = head.startswith('"') and '" "' in head.partition("\n")[0]
+        if header and (separator != " " or header.likeness.heads_a_table or is_from_r):
             found.append((separator, header, records[header.index][0]))
     best = max(found, key=lambda choice: choice[1].likeness, default=None)
     checked_header(best[1] if best else None, source)

@@ -49,7 +49,7 @@ def table_in_memory(data: Any, decimal: DecimalMark | None) -> Table:
                 f"has {len(column)}. Write None for a value that is missing."
             )
     positions = np.arange(len(cells[0]) if cells else 0) + 1
-    return Table("the data", tuple(names), cells, positions, constants=constants, decimal=decimal)
+    return Table("the table", tuple(names), cells, positions, constants=constants, decimal=decimal)
 
 
 def _library(value: object) -> str:

@@ -23,6 +23,7 @@ from derive.data.table import Table, listing, name_key
 HEADER_WITHIN = 100
 MOST_COLUMNS = 20_000
 _TOTAL = re.compile(r"(grand |sub-? ?)?totals?\b.*|.* total|sum:?|all|overall|Σ", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"(sources?|notes?) ?:|[*†]+ ?[^\W\d]+ ", re.IGNORECASE)
 _MEAN = re.compile(r"(mean|average|avg)[.:]?", re.IGNORECASE)
 
 
@@ -95,7 +96,7 @@ def is_footnote(row: Sequence[str], names: Sequence[str]) -> bool:
         return len(filled) == 1 or len(row) != len(names)
     if filled_width(names) < 2 or not filled or any(map(read_number, filled[:1])):
         return False
-    if len(row) != len(names) and re.match(r"(sources?|notes?)\b|[*†]", filled[0], re.IGNORECASE):
+    if _FOOTNOTE.match(filled[0]):
         return True
     return filled_width(row) == 1 and filled[0] not in MISSING and not filled[0].isalnum()
 

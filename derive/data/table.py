@@ -80,8 +80,8 @@ class Table:
     row_word: str = "row"
     constants: Mapping[str, float] = field(default_factory=dict)
     decimal: DecimalMark | None = None
-    # With semicolons between cells, 1.234 is as likely to be a thousand and more as not.
-    semicolons: bool = False
+    # Spreadsheets that write 1.234 for a thousand and more put semicolons or tabs between cells.
+    may_group_with_points: bool = False
     # A file's numbers are the decimals written in it; an array's are the floats that it stores.
     is_written: bool = False
     # What was left out of the source, in words.
@@ -228,7 +228,7 @@ class Table:
         shown = {other.mark for other in self.cells} - {None}
         if len(shown) == 1 and len(set(commas)) == 1:
             return "," if "," in shown else "."
-        if not (any(commas) or self.semicolons or "," in shown or "€" in texts[0]):
+        if not (any(commas) or self.may_group_with_points or "," in shown or "€" in texts[0]):
             return "."
         code = unsure[commas.index(True) if any(commas) else 0]
         number = cells.numbers[code]

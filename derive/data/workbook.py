@@ -13,6 +13,7 @@ from derive.data.cells import DecimalMark, cell_text, text_cells
 from derive.data.layout import (
     HEADER_WITHIN,
     Header,
+    Likeness,
     checked_header,
     filled_width,
     find_header,
@@ -62,15 +63,21 @@ def _chosen_sheet(
         raise DataError(f"{source} has no sheet {name}. It has {listing(book.sheet_names)}.")
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     found = []
-    for sheet in map(book.get_sheet_by_name, visible if name is None else [name]):
+    for title in visible if name is None else [name]:
+        sheet = book.get_sheet_by_name(title, load_merged_cells=False)
         if header := find_header(_rows(sheet, HEADER_WITHIN + 20), wanted):
             found.append((sheet, header))
     found.sort(key=lambda choice: choice[1].likeness, reverse=True)
     best = checked_header(found[0][1] if found else None, source)
-    rivals = [sheet.name for sheet, header in found if header.likeness[:4] == best.likeness[:4]]
+    rivals = [sheet.name for sheet, header in found if _is_rival(header.likeness, best.likeness)]
     if len(rivals) > 1:
         raise DataError(
             f"{source} has tables on the sheets {listing(rivals)}. "
             f"Choose one with --sheet (sheet= in Python)."
         )
     return found[0]
+
+
+def _is_rival(other: Likeness, best: Likeness) -> bool:
+    """A lone column of words beside a table is a page of notes."""
+    return other[:4] == best[:4] and (other.wanted_names > 0 or other.width >= min(2, best.width))

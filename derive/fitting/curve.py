@@ -9,7 +9,6 @@ from typing import Any, Literal
 import numpy as np
 
 import numeric
-from derive.algebra.calculus import differentiate
 from derive.core.context import Context
 from derive.core.errors import ModelError
 from derive.core.expr import Expr, Name, Sym
@@ -123,6 +122,9 @@ def fit_curve(
 
 
 def _mean_function(right: Node, names: tuple[str, ...]) -> MeanFunction:
+    # The algebra is slow to import, and only a nonlinear fit needs it.
+    from derive.algebra.calculus import differentiate
+
     inputs: dict[Expr, Node] = {}
 
     def leaf(node: Node) -> Expr:

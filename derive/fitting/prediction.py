@@ -23,6 +23,8 @@ def predictions(
 ) -> Findings:
     if isinstance(model, Series):
         raise ModelError("A series is not predicted from new rows. Ask for a forecast.")
+    if model.kind == "ar1-errors":
+        raise ModelError("Predictions are not offered with AR(1) errors. Use least squares.")
     if cutoff is not None:
         require(model, "A cut-off is", "logistic")
     if weights is not None:
@@ -41,8 +43,6 @@ def predictions(
     fit_weights = model.weights if isinstance(model, Curve) else model.sample.weights
     if fit_weights is not None and weights is None:
         notes.append("The prediction interval is for a new row of weight 1.")
-    if model.kind == "ar1-errors":
-        notes.append("The fitted mean, without the part of the last error that carries over.")
     if outside.any():
         notes.append("An extrapolation lies outside the data, where the model is untested.")
     flags = Figure("extrapolates", "Extrapolates", outside, "text")

@@ -18,6 +18,7 @@ from derive.fitting.syntax import (
     Signed,
     Statement,
     names_in,
+    parts_of,
 )
 
 MOST_TERMS = 5_000
@@ -99,10 +100,10 @@ class _Expansion:
             case Chain(base, (("^", power),)):
                 return self._power(node, self.of(base, adding), power)
             case Chain(first, rest) if rest[0][0] not in COMPARISONS:
+                if rest[0][0] not in "+-" and Number in map(type, parts_of(node)):
+                    raise _not_a_term(node)
                 terms = self.of(first, adding)
                 for operator, operand in rest:
-                    if operator not in "+-" and Number in (type(first), type(operand)):
-                        raise _not_a_term(node)
                     right = self.of(operand, adding != (operator == "-"))
                     terms = _combined(terms, operator, right)
                 return terms

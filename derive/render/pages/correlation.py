@@ -22,5 +22,7 @@ def correlation_page(association: Association, topics: Sequence[str]) -> Page:
     table, several = association.table, len(association.findings) > 1
     blocks = [b for one in association.findings for b in findings_blocks(one, titled=several)]
     title = f"{_TITLES[association.method]}: {listing(association.columns, 6)}"
-    source = " ".join([f"{counted(association.n, 'observation')} in {table.source}.", *table.notes])
+    source = " ".join(
+        [f"Data: {table.source}, {counted(association.n, 'observation')}.", *table.notes]
+    )
     return Page(Verbatim(title), (*blocks, *derivation_pointer(topics)), Verbatim(source))

@@ -53,7 +53,7 @@ def _aligned(values: Sequence[float | None], is_each_read: bool) -> list[str]:
 def _cells(column: Figure) -> list[str]:
     values: list[Any] = list(column.values[:_MOST_ROWS])
     if column.kind == "number":
-        return _aligned(values, column.key in _READ_ONE_BY_ONE)
+        return _aligned(values, column.key in _READ_ONE_BY_ONE or len(values) < 4)
     if column.kind == "text":
         return [v if isinstance(v, str) else "yes" if plain(v) else "" for v in values]
     write = p_value if column.kind == "p" else "{:.0f}".format

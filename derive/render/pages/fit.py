@@ -50,7 +50,7 @@ def fit_page(model: FittedModel, extras: Sequence[Findings], topics: Sequence[st
         blocks += findings_blocks(findings)
     title = Verbatim(f"{_TITLES[model.kind]}: {model.text}")
     source = " ".join(
-        [f"{counted(len(model.table), 'row')} of {model.table.source}.", *model.table.notes]
+        [f"Data: {model.table.source}, {counted(len(model.table), 'row')}.", *model.table.notes]
     )
     return Page(title, (*blocks, *derivation_pointer(topics)), Verbatim(source))
 
@@ -78,7 +78,11 @@ def _summary_lines(model: FittedModel) -> list[tuple[str, str]]:
     if model.kind == "nonlinear":
         return [_spread(fit), ("SSE", figure(fit.sse, 6)), _criteria(fit)]
     if model.kind == "ar1-errors":
-        return [("Autocorrelation of the errors", figure(fit.rho)), _spread(fit)]
+        return [
+            ("Autocorrelation of the errors", figure(fit.rho)),
+            _spread(fit),
+            ("Durbin–Watson of what is left", figure(fit.durbin_watson)),
+        ]
     if model.kind == "ar":
         return [
             ("Mean", figure(fit.mean)),
@@ -100,6 +104,9 @@ def _squares_lines(fit: Any) -> list[tuple[str, str]]:
     if fit.df_model:
         shares = f"adjusted {figure(fit.adj_r2, 4)}, multiple R {figure(fit.multiple_r, 4)}"
         lines.append(("R²", f"{figure(fit.r2, 4)} ({shares})"))
+    if fit.perfect:
+        return lines
+    if fit.df_model:
         lines.append(("F", _test(fit.f, f"{fit.df_model} and {fit.df}", fit.f_p)))
     variation = figure(100 * fit.cv, 4)
     if variation != "NA":
