@@ -43,7 +43,7 @@ EVERY_NODE = (
     call("exp", beta0 + beta1 * x) / (1 + call("sqrt", N)) + call("exp", -(a**2) / 2),
     tree.Grid(((N, total(x)), (total(x), total(x**2)))) ** -1,
     call("norm", Y) ** 2 * call("abs", x / 2),
-    SSE * tree.Unit(j, p),
+    SSE * X * tree.Unit(j, p),
     call("binomial", N, x) * call("factorial", N - 1) * N ** (ONE / 2),
     tree.Extreme(x, i, ONE, N, "max") + call("delta", i, j),
     tree.Integral(t * call("exp", -t), t, ZERO, tree.Const("infinity")) * tree.Const("pi"),
@@ -51,7 +51,7 @@ EVERY_NODE = (
     call("Phi", a) * call("gamma", a) * call("digamma", a) * call("expit", a) * call("atanh", a),
     call("det", X.T * X) * call("tr", gram_inverse) * call("diag", Y),
     tree.Filled("identity", (N, N)) - tree.Filled("ones", (N, N)) / N,
-    tree.Filled("ones", (ONE, N)) * (Y - tree.Filled("zeros", (N, ONE))),
+    tree.Filled("ones", (N, ONE)).T * (Y - tree.Filled("zeros", (N, ONE))),
     tree.Apply(Name("f"), (a, b)) - tree.Num(Fraction("2.50"), "2.50") * 3,
 )
 AWKWARD = 'a_b & <c> 50% #1 $x$ \\input{f} ~^ *s* [l](u) `q` "d" @r //z |v --w'

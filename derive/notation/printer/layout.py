@@ -1,5 +1,6 @@
 """Where brackets go. The notations differ only in how they spell each construct."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,8 +13,10 @@ from derive.core.tree import free_symbols
 
 Printable: TypeAlias = Expr | Relation | Sequence[Relation]
 
-# These take one name or number without brackets, as in log x, and are bracketed under a power.
+# These take one name or number without brackets, as in log x.
 _LOOSE_FUNCTIONS = {"log", "sin", "cos", "tan", "tanh"}
+# tr(A)² could be the trace of a square.
+_BRACKETED_UNDER_POWER = {*_LOOSE_FUNCTIONS, "tr", "det", "diag"}
 
 
 class Rank(IntEnum):
@@ -158,10 +161,12 @@ class Layout(ABC):
         if special := self.special_call(function, pieces):
             return special
         text = self.applied(self.function(function), [piece.text for piece in pieces])
-        return Piece(text, Rank.FACTOR if function in _LOOSE_FUNCTIONS else Rank.ATOM)
+        return Piece(text, Rank.FACTOR if function in _BRACKETED_UNDER_POWER else Rank.ATOM)
 
     def _operated(self, operator: str, body: Expr, binds: frozenset[Sym] = frozenset()) -> Piece:
         operand = self.at_least(Rank.PRODUCT, self.piece(body))
+        if binds & operand.binds:
+            operand = self.bracketed(operand)  # Σxᵢ Σyᵢ is a product of two sums.
         text = self.prefixed(operator, operand.text)
         return Piece(text, Rank.FACTOR, open=True, binds=operand.binds | binds)
 
@@ -176,8 +181,8 @@ class Layout(ABC):
 
     def _derivative(self, expr: tree.Derivative) -> Piece:
         body, variables = expr.body, [expr.variable]
-        if isinstance(body, tree.Derivative):
-            body, variables = body.body, [body.variable, expr.variable]
+        if isinstance(inner := body, tree.Derivative):
+            body, variables = inner.body, [inner.variable, expr.variable]
         partial = self.constants["partial"]
         top = partial if len(variables) == 1 else self.power(partial, "2")
         if len(variables) == 2 and variables[0] == variables[1]:
@@ -186,7 +191,8 @@ class Layout(ABC):
             below = [self._base(v) if isinstance(v, tree.Pow) else self.text(v) for v in variables]
         if isinstance(body, Sym | tree.Apply):
             return self.differential_quotient(top, self.text(body), below)
-        return self._operated(self.differential_quotient(top, "", below).text + " ", body)
+        operator = self.differential_quotient(top, "", below).text
+        return replace(self._operated(operator + " ", body), rank=Rank.PRODUCT)
 
     def _matrix(self, expr: Expr) -> Piece:
         match expr:
@@ -269,6 +275,12 @@ class Layout(ABC):
 
     @abstractmethod
     def grid(self, rows: list[list[str]]) -> str: ...
+
+
+def looks_applied(left: str, right: str) -> bool:
+    """Side by side, these factors would be read as a function and its argument: Ex, f(a + b)."""
+    letters = "Efg" if right.startswith(("(", r"\left(")) else "E"
+    return bool(re.search(rf"(?<![A-Za-z_^])[{letters}]$", left))
 
 
 def index_list(parts: Sequence[str]) -> str:

@@ -4,7 +4,7 @@ import re
 from typing import ClassVar
 
 from derive.core.expr import Builtin, Comparison, Name
-from derive.notation.printer.layout import Layout, Piece, Rank, index_list
+from derive.notation.printer.layout import Layout, Piece, Rank, index_list, looks_applied
 from derive.notation.printer.letters import GREEK
 
 _FUNCTIONS = {
@@ -73,7 +73,8 @@ class TexLayout(Layout):
         return _fenced("[", text, "]")
 
     def joined(self, left: str, right: str) -> str:
-        if right[0].isdigit() or (left[-1].isdigit() and re.match(r"\\frac\{\d", right)):
+        is_mixed_number = left[-1].isdigit() and re.match(r"\\frac\{\d", right)
+        if right[0].isdigit() or is_mixed_number or looks_applied(left, right):
             return rf"{left} \cdot {right}"
         is_word = r"\\(?:mathrm|text)\{[^{}]{2,}\}"
         if re.match(is_word, right) or re.search(is_word + "$", left):

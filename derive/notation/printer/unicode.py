@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import ClassVar, get_args
 
 from derive.core.expr import Builtin, Comparison, Name
-from derive.notation.printer.layout import Layout, Piece, Rank, index_list
+from derive.notation.printer.layout import Layout, Piece, Rank, index_list, looks_applied
 from derive.notation.printer.letters import (
     COMBINING,
     GREEK,
@@ -16,11 +16,24 @@ from derive.notation.printer.letters import (
     superscript,
 )
 
-_FUNCTIONS = {"gamma": "Γ", "digamma": "ψ", "trigamma": "ψ₁", "Phi": "Φ"}
+_FUNCTIONS = {"gamma": "Γ", "digamma": "ψ", "trigamma": "ψ₁", "Phi": "Φ", "binomial": "binom"}
 # Letters that must not be formed by accident, as t·r would form the trace.
-_WORDS = {*GREEK, *get_args(Builtin), "ln", "max", "min", "sum", "SS", "MS", "RS", "TS"} - {"E"}
+_WORDS = {
+    *GREEK,
+    *get_args(Builtin),
+    "df",
+    "ln",
+    "sd",
+    "se",
+    "SD",
+    "SE",
+    "SS",
+    "MS",
+    "RS",
+    "TS",
+} - {"E"}
 _STARTS_WITH_WORD = re.compile(r"[A-Za-z]{2}|E\[|[^\W\d][\u0300-\u036f]?_|[√∫∂]")
-_ENDS_WITH_WORD = re.compile(r"(?:[_^][^\W_]+|[A-Z]{3}|[a-z]{3}|\})$")
+_ENDS_WITH_WORD = re.compile(r"(?:[_^][^\W_]+|\^\([^()]*\)|[A-Z]{3}|[a-z]{3}|\})$")
 
 
 class UnicodeLayout(Layout):
@@ -45,6 +58,8 @@ class UnicodeLayout(Layout):
     def name(self, name: Name, indices: list[str], bold: bool) -> str:
         base = GREEK.get(name.base, name.base)
         text = unicodedata.normalize("NFC", base + COMBINING.get(name.accent, ""))
+        if len(base) > 1 and name.accent in COMBINING:
+            text = f"{name.accent}({base})"
         label = GREEK.get(name.label, name.label)
         if label and not label.isdigit():
             plain = label.isalnum() and not indices
@@ -67,11 +82,15 @@ class UnicodeLayout(Layout):
         return f"[{text}]"
 
     def joined(self, left: str, right: str) -> str:
-        if right[0] in "0123456789[" or (left[-1] in "|‖" and right[0] in "|‖"):
+        if (
+            right[0] in "0123456789["
+            or looks_applied(left, right)
+            or (left[-1] in "|‖" and right[0] in "|‖")
+        ):
             return f"{left}·{right}"
         if right[0] == "(":
             return left + right
-        spells_a_word = any(left[-size:] + right[0] in _WORDS for size in (1, 2))
+        spells_a_word = left[-1] + right[0] in _WORDS or re.match("[a-z]{3}", left[-2:] + right[0])
         apart = spells_a_word or _STARTS_WITH_WORD.match(right) or _ENDS_WITH_WORD.search(left)
         return f"{left} {right}" if apart else left + right
 

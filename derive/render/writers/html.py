@@ -8,7 +8,7 @@ from importlib.resources import files
 from urllib.parse import quote
 
 from derive.render import page as blocks
-from derive.render.breaking import latex_parts, latex_sides, latex_width
+from derive.render.breaking import Part, latex_parts, latex_sides, latex_width
 from derive.render.formats import Options
 from derive.render.lines import STATUS_WORDS, chains, in_latex
 from derive.render.mathml import mathml
@@ -88,7 +88,7 @@ def _span(span: blocks.Span) -> str:
             latex = in_latex(maths)
             if latex_width(latex) < _PHONE / 2:
                 return _maths(latex)
-            return "".join(map(_inline_part, _parts(latex)))
+            return "".join(_inline_part(part.text) for part in _parts(latex))
         case blocks.Strong(inner):
             return f"<strong>{_inline(inner)}</strong>"
         case blocks.Link(inner, target):
@@ -102,9 +102,10 @@ def _maths(latex: str, *, display: bool = False) -> str:
     return mathml(latex, display=display) or f"<code>{escape(latex)}</code>"
 
 
-def _parts(latex: str) -> list[str]:
+def _parts(latex: str) -> list[Part]:
+    """Each part is set alone. An empty group keeps the space before its + or =."""
     first, *others = latex_parts(latex, _PHONE, _PRINTED)
-    return [first.text, *("{}" + part.text for part in others)]
+    return [first, *(Part("{}" + part.text, part.cost) for part in others)]
 
 
 def _inline_part(latex: str) -> str:
@@ -152,18 +153,18 @@ def _step(line: Line, left: str, *, starts: bool, toggle: str = "") -> str:
 def _terms(latex: str) -> str:
     """The browser wraps between terms, and inside one only if that is too wide by itself."""
     terms: list[list[str]] = []
-    for part in latex_parts(latex, _PHONE, _PRINTED):
+    for part in _parts(latex):
         if part.is_outermost:
             terms.append([])
         terms[-1].append(part.text)
-    boxes = []
-    for term in terms:
-        pieces = term if latex_width("{}" + "".join(term)) > _PHONE else ["".join(term)]
-        inner = "".join(
-            _maths("{}" * (not p.startswith("-") or bool(boxes)) + p, display=True) for p in pieces
-        )
-        boxes.append(f'<span class="terms">{inner}</span>' if len(pieces) > 1 else inner)
-    return f'<span class="terms">{"".join(boxes)}</span>'
+    return f'<span class="terms">{"".join(map(_term, terms))}</span>'
+
+
+def _term(parts: list[str]) -> str:
+    whole = parts[0] + "".join(part.removeprefix("{}") for part in parts[1:])
+    if len(parts) == 1 or latex_width(whole) <= _PHONE:
+        return _maths(whole, display=True)
+    return f'<span class="terms">{"".join(_maths(part, display=True) for part in parts)}</span>'
 
 
 def _table(table: Table) -> str:

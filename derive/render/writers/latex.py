@@ -10,7 +10,7 @@ from derive.render.lines import STATUS_WORDS, in_latex, set_rows
 from derive.render.mathml import mathml
 from derive.render.page import Block, Line, Page, Table, Text, spans
 from derive.render.writers.latex_text import UNICODE_MACRO, as_maths, as_text
-from derive.render.writers.terminal import plain
+from derive.render.writers.terminal import fitted_widths, plain
 
 _PREAMBLE = r"""\documentclass[11pt,a4paper,fleqn]{article}
 \usepackage[T1]{fontenc}
@@ -89,12 +89,13 @@ class _Setter:
 
     def _table(self, table: Table) -> str:
         every = [row for row in (table.header, *table.rows, table.footer) if row]
-        sizes = [max(columns(plain(c)) for c in column) + 2 for column in zip(*every, strict=True)]
-        room, sides = self.width * _CHARACTERS_PER_EM, list(table.alignment)
-        spare = room - sum(sizes) + max(sizes)
-        if sum(sizes) > room and spare > room / 4 and sides[sizes.index(max(sizes))] == "l":
-            sides[sizes.index(max(sizes))] = rf"p{{{spare / room:.2f}\linewidth}}"
-            sizes = [room]
+        wanted = [max(columns(plain(c)) for c in column) for column in zip(*every, strict=True)]
+        room = self.width * _CHARACTERS_PER_EM
+        sizes = fitted_widths(wanted, table.alignment, room)
+        sides = [
+            side if size == full else rf"p{{{size / room:.2f}\linewidth}}"
+            for side, size, full in zip(table.alignment, sizes, wanted, strict=False)
+        ]
         is_long = len(every) > _ROWS_ON_A_PAGE
         rows = ["{" + "".join(sides) + "}", r"\toprule"]
         if table.header:
@@ -107,7 +108,7 @@ class _Setter:
         caption = _inline(table.caption) + "\\par\\smallskip\n" if table.caption else ""
         if is_long:
             return caption + body
-        if sum(sizes) > room:
+        if sum(sizes) + 2 * len(sizes) > room:
             body = rf"\resizebox{{\linewidth}}{{!}}{{{body}}}"
         return (
             r"\noindent" + _environment("minipage", rf"{{\linewidth}}{caption}{body}") + r"\medskip"

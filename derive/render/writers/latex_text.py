@@ -52,7 +52,7 @@ def _cluster(cluster: str) -> str:
         return cluster
     if cluster in _SIGNS:
         return rf"\ensuremath{{{_SIGNS[cluster]}}}"
-    base, *marks = unicodedata.normalize("NFD", cluster)
+    base, *marks = list(unicodedata.normalize("NFD", cluster))
     if marks and marks[0] in _ACCENTS and (base in _SIGNS or (base.isascii() and base.isalpha())):
         return rf"\ensuremath{{\{_ACCENTS[marks[0]]}{{{_SIGNS.get(base, base)}}}}}"
     if len(cluster) > 1:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from derive.render import page as blocks
 from derive.render.breaking import columns, unicode_rows, unicode_sides
 from derive.render.formats import Options
 from derive.render.lines import LEFT_SHARE, STATUS_WORDS, chains, in_unicode
-from derive.render.page import Block, Line, Page, Table, Text, spans
+from derive.render.page import Block, Line, Page, Table, Text, Verbatim, spans
 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "1;31", "32", "33", "36"
 _TONES = {"proved": "1;32", "refuted": _RED, "undecided": "1;33"}
@@ -119,38 +120,55 @@ class _Screen:
 
     def _reason(self, line: Line) -> list[str]:
         if line.status is None:
-            return self.narrowed(2)._indented(line.reason)
+            return ["  " + row for row in self.narrowed(2).wrapped(line.reason)]
         if line.status == "proved":
             return self._hung(self.painted("✓", _GREEN), line.reason, _DIM)
         code = _CYAN if line.status == "definition" else _YELLOW
         return self._hung(self.painted(f"[{STATUS_WORDS[line.status]}]", code), line.reason, _DIM)
-
-    def _indented(self, text: Text) -> list[str]:
-        return ["  " + row for row in self.wrapped(text)]
 
     def _table(self, table: Table) -> list[str]:
         """A table that is too wide goes on below, with its first column repeated."""
         head, foot = ([row] if row else [] for row in (table.header, table.footer))
         cells = [[plain(cell) for cell in row] for row in (*head, *table.rows, *foot)]
         widths = [max(map(columns, column)) for column in zip(*cells, strict=True)]
-        panels = [[0]]
-        for place in range(1, len(widths)):
-            if panels[-1][1:] and sum(widths[k] + 2 for k in (*panels[-1], place)) > self.width:
-                panels.append([0])
-            panels[-1].append(place)
+        widths = fitted_widths(widths, table.alignment, self.width)
         drawn = []
-        for panel in panels:
-            rows = [
-                "".join(
-                    "  " + _padded(row[k], widths[k], table.alignment[k]) for k in panel
-                ).rstrip()
-                for row in cells
-            ]
-            rule = "  " + self.painted("─" * (sum(widths[k] + 2 for k in panel) - 2), _DIM)
+        for panel in _panels(widths, self.width):
+            shape = [(widths[k], table.alignment[k]) for k in panel]
+            rows = [self._row([row[k] for k in panel], shape) for row in cells]
+            rule = ["  " + self.painted("─" * (sum(widths[k] + 2 for k in panel) - 2), _DIM)]
             rows[-1:-1] = [rule] * len(foot)
             rows[1:1] = [rule] * len(head)
-            drawn.append(rows)
+            drawn.append(_spaced(rows, tight=True))
         return _spaced(drawn)
+
+    def _row(self, cells: list[str], shape: list[tuple[int, str]]) -> list[str]:
+        wrapped = (
+            [cell] if columns(cell) <= width else _Screen(width, False).wrapped(Verbatim(cell))
+            for cell, (width, _) in zip(cells, shape, strict=True)
+        )
+        return [
+            "".join("  " + _padded(text, *k) for text, k in zip(row, shape, strict=True)).rstrip()
+            for row in zip_longest(*wrapped, fillvalue="")
+        ]
+
+
+def fitted_widths(widths: list[int], alignment: str, room: int) -> list[int]:
+    """Columns of words are narrowed, widest first, if the table then fits. Numbers never are."""
+    for cap in range(max(widths, default=0), room // 4, -1):
+        capped = [min(w, cap) if s == "l" else w for w, s in zip(widths, alignment, strict=True)]
+        if sum(capped) + 2 * len(capped) <= room:
+            return capped
+    return widths
+
+
+def _panels(widths: list[int], room: int) -> list[list[int]]:
+    panels = [[0]]
+    for place in range(1, len(widths)):
+        if panels[-1][1:] and sum(widths[k] + 2 for k in (*panels[-1], place)) > room:
+            panels.append([0])
+        panels[-1].append(place)
+    return panels
 
 
 def _is_bare(lines: tuple[Line, ...]) -> bool:
