@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from numeric.extended import Extended, Values, rounded
+from numeric.extended import Extended, Values, less, rounded
 from numeric.inputs import blocks
 from numeric.primitives import Array
 
@@ -34,10 +34,7 @@ class Basis:
         # Each column is contiguous, so that scaling the rows is fast.
         block = np.empty((x.shape[1] + self.intercept, len(x)))
         block[: int(self.intercept)] = 1
-        columns = block[int(self.intercept) :]
-        np.subtract(rounded(x).T, self.shift[:, None], out=columns)
-        if isinstance(x, Extended):
-            columns += x.low.T
+        less(x, self.shift, out=block[int(self.intercept) :].T)
         return block.T
 
     def columns(self, x: Values) -> Array:
@@ -49,8 +46,9 @@ class Basis:
 
     def to_original(self) -> Array:
         """The matrix that turns coefficients in these coordinates into those of [1, x]."""
-        k = len(self.shift) + self.intercept
-        matrix = np.eye(k) if self.root is None else rounded(self.root)
+        matrix = (
+            np.eye(len(self.shift) + self.intercept) if self.root is None else rounded(self.root)
+        )
         return unshifted(matrix, self.shift) if self.intercept else matrix
 
 

@@ -21,7 +21,7 @@ class Factor:
 
 
 def _with_condition(root: Array, matrix: Array) -> Factor:
-    return Factor(root, float(((root * root).sum(axis=1) * matrix.diagonal()).max()))
+    return Factor(root, float((np.vecdot(root, root) * matrix.diagonal()).max()))
 
 
 def factor(matrix: Array, worst_condition: float) -> Factor | None:

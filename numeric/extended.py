@@ -135,11 +135,12 @@ def rounded(values: Values) -> Array:
     return values.high if isinstance(values, Extended) else values
 
 
-def less(values: Values, shift: Array | float) -> Array:
+def less(values: Values, shift: Array | float, out: Array | None = None) -> Array:
     """values − shift as floats, with the digits that the subtraction brings to light."""
+    difference: Array = np.subtract(rounded(values), shift, out=out)
     if isinstance(values, Extended):
-        return np.asarray((values.high - shift) + values.low)
-    return np.asarray(values - shift)
+        difference += values.low
+    return difference
 
 
 def _or_zero(low: Array) -> Array:

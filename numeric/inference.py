@@ -95,7 +95,7 @@ class Estimates:
             found = factor(contrast @ self.cov @ contrast.T, 1e10)
             if found is None:
                 raise InputError(
-                    "The hypotheses repeat one another, or nearly so. Drop one, or compare two fits."
+                    "The hypotheses (nearly) repeat one another. Drop one, or compare two fits."
                 )
             statistic = float(definitions.wald(contrast @ self.coef - target, found.solve))
         if self.df is None:

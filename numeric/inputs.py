@@ -1,9 +1,10 @@
 """Checks on arguments, and the data that a result keeps for later questions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from math import isfinite
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,8 +18,11 @@ BLOCK_ROWS = 2048  # a block stays in cache; the exact cross products also rely 
 MOST_COEFFICIENTS = 5000
 # Beyond these sizes, sums of squares and their ratios leave the range of float64.
 SMALLEST, LARGEST = 1e-75, 1e75
+_MUST_BE_FINITE = "Every value must be finite: drop or correct that row."
 _MOST_BYTES_COPIED = 2**23
 _CHECKSUM_ROWS = 1021  # a prime, so that rows which change places change the checksum
+
+_Result = TypeVar("_Result")
 
 
 def blocks(n: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
@@ -29,7 +33,7 @@ def blocks(n: int, size: int = BLOCK_ROWS) -> Iterator[slice]:
 def floats(values: Numbers, name: str) -> Array:
     if isinstance(values, Extended):
         return values.high
-    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+    if isinstance(values, np.ndarray) and hasattr(values, "mask") and np.ma.is_masked(values):
         raise InputError(f"'{name}' has masked values. Drop those rows first.")
     try:
         array = np.asarray(values)
@@ -60,7 +64,7 @@ def flat(array: Array, name: str, n: int | None = None) -> Array:
 def column(values: Numbers, name: str, n: int | None = None) -> Array:
     """One column of finite floats."""
     array = flat(floats(values, name), name, n)
-    require_finite(array[:, None], [name])
+    require_all(np.isfinite(array), array, name, _MUST_BE_FINITE)
     return array
 
 
@@ -76,24 +80,28 @@ def positive_weights(weights: ArrayLike | None, n: int) -> Array | None:
     return array
 
 
-def require_varying(values: Array, name: str, lacks: str) -> None:
-    """Refuses a column that is constant, or constant but for rounding."""
+def require_varying(values: Array, name: str, lacks: str) -> float:
+    """Refuses a column that is constant, or constant but for rounding. Returns its range."""
     least, most = values.min(), values.max()
+    if not isfinite(least) or not isfinite(most):
+        require_finite(values[:, None], [name])
     size = max(-least, most)
     require_in_range(size, name)
     if most - least <= 4 * EPSILON * size:
         raise InputError(f"'{name}' is constant, so it has no {lacks}.")
+    return float(most - least)
 
 
 def varying(values: Array, name: str, lacks: str) -> tuple[Array, float]:
     """The deviations and the mean of a column that is not constant."""
-    require_varying(values, name, lacks)
-    # The second pass takes out the rounding of the first, which matters at a large offset.
-    rough = values.mean()
-    deviations = values - rough
-    rest = deviations.mean()
-    deviations -= rest
-    return deviations, float(rough + rest)
+    spread = require_varying(values, name, lacks)
+    mean = float(values.mean())
+    deviations = values - mean
+    if abs(mean) > spread:  # the rounding of so large a mean would show in the deviations
+        rest = float(deviations.mean())
+        deviations -= rest
+        mean += rest
+    return deviations, mean
 
 
 def coded(labels: ArrayLike, name: str, n: int | None = None) -> tuple[Array, tuple[Any, ...]]:
@@ -109,7 +117,7 @@ def coded(labels: ArrayLike, name: str, n: int | None = None) -> tuple[Array, tu
 
 
 def require_all(good: Array, values: Array, name: str, advice: str) -> None:
-    if not good.all():
+    if np.count_nonzero(good) < len(good):
         row = int(np.argmin(good))
         raise InputError(f"'{name}' is {values[row]:.15g} in row {row + 1}. {advice}")
 
@@ -119,8 +127,7 @@ def require_finite(matrix: Array, names: Sequence[str]) -> None:
         finite = np.isfinite(matrix[rows])
         if not finite.all():
             j = int(np.argmin(finite.all(axis=0)))
-            advice = "Every value must be finite: drop or correct that row."
-            require_all(np.isfinite(matrix[:, j]), matrix[:, j], names[j], advice)
+            require_all(np.isfinite(matrix[:, j]), matrix[:, j], names[j], _MUST_BE_FINITE)
 
 
 def require_in_range(size: float, name: str) -> None:
@@ -224,10 +231,21 @@ class Kept:
         return Extended(*self._parts) if len(self._parts) == 2 else self._parts[0]
 
 
+def keep_during(values: Values, work: Callable[[], _Result]) -> tuple[Kept, _Result]:
+    """Do some work that reads the values, while another thread takes their checksum."""
+    if rounded(values).nbytes <= _MOST_BYTES_COPIED:
+        return Kept(values), work()
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as pool:
+        kept, result = pool.submit(Kept, values), work()
+        return kept.result(), result
+
+
 def _checksum(parts: Sequence[Array]) -> bytes:
-    total = np.zeros_like(parts[0][:_CHECKSUM_ROWS], dtype=np.uint64)
+    """The bits of every 1021st row, added up."""
+    sums = []
     for part in parts:
-        for rows in blocks(len(part), _CHECKSUM_ROWS):
-            bits = part[rows].view(np.uint64)
-            total[: len(bits)] += bits
-    return total.tobytes()
+        bits, rest = part.view(np.uint64), len(part) % _CHECKSUM_ROWS
+        sums += [bits[:rest], bits[rest:].reshape(-1, _CHECKSUM_ROWS, *part.shape[1:]).sum(axis=0)]
+    return b"".join(total.tobytes() for total in sums)

@@ -1,7 +1,6 @@
 """Maximum likelihood for the logistic models: blocked passes over the rows, for the Newton loop."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Protocol
@@ -13,14 +12,17 @@ from numeric.cholesky import factor
 from numeric.errors import ConvergenceError
 from numeric.extended import Extended, Values, rounded
 from numeric.inputs import LARGEST, SMALLEST, Predictors, blocks
-from numeric.newton import Maximum, Point, climb
-from numeric.primitives import Array
+from numeric.newton import TOLERANCE, Maximum, Point, climb
+from numeric.primitives import Array, gram
 from numeric.separation import refuse_separated
 from numeric.solver import least_squares
 
 _BLOCK_CELLS = 2**16
 _MOST_CELLS_HELD = 2**21
-_WARM_UP_STRIDE = 16
+_SAMPLE_STRIDE = 16
+_ROUGH_TOLERANCE = 1e-4
+_LARGE_TOLERANCE = 1e-16  # nine digits in the standard errors, where one more pass is costly
+_MOST_APPROACHES = 30
 
 
 class Family(Protocol):
@@ -32,6 +34,12 @@ class Family(Protocol):
     @property
     def owners(self) -> Array:
         """The column of X that each parameter multiplies."""
+
+    def to_original(self, linear: Array) -> Array:
+        """The change of θ that goes with a change of the coefficients of X."""
+
+    def score(self, X: Array, y: Array, theta: Array) -> Array:
+        """The gradient alone. It only steers, so its exponentials may be in fast float32."""
 
     def terms(self, X: Array, y: Array, theta: Array) -> tuple[float, Array, Array]:
         """The log-likelihood, its gradient and its Hessian."""
@@ -47,16 +55,32 @@ class _Rows:
     basis: Basis
 
     def __iter__(self) -> Iterator[tuple[Array, Array]]:
-        return iter(self._held) if rounded(self.x).size <= _MOST_CELLS_HELD else self._blocks()
+        return iter(self._held) if self.small else self._blocks()
+
+    @property
+    def small(self) -> bool:
+        return rounded(self.x).size <= _MOST_CELLS_HELD
 
     @cached_property
     def _held(self) -> list[tuple[Array, Array]]:
         return list(self._blocks())
 
     def _blocks(self) -> Iterator[tuple[Array, Array]]:
-        n, p = self.x.shape
-        for rows in blocks(n, max(512, _BLOCK_CELLS // (p + 8))):
+        for rows in blocks(len(self.y), self._block_rows):
             yield self.basis.columns(self.x[rows]), self.y[rows]
+
+    def as_given(self) -> Iterator[tuple[Array, Array]]:
+        """Blocks of [1, x] in one reused buffer: half the work of putting them in the basis."""
+        x, first = rounded(self.x), int(self.basis.intercept)
+        buffer = np.ones_like(x, shape=(min(len(x), self._block_rows), first + x.shape[1]))
+        for rows in blocks(len(x), self._block_rows):
+            y = self.y[rows]
+            buffer[: len(y), first:] = x[rows]
+            yield buffer[: len(y)], y
+
+    @property
+    def _block_rows(self) -> int:
+        return max(512, _BLOCK_CELLS // (self.x.shape[1] + 4))
 
 
 def _evaluator(family: Family, rows: Iterable[tuple[Array, Array]]) -> Callable[[Array], Point]:
@@ -80,9 +104,11 @@ def maximum_likelihood(
     def look_for_separation() -> None:
         _refuse_separated(family, model, y, response)
 
-    evaluate = _evaluator(family, rows)
     try:
-        maximum = climb(evaluate, _warm_start(family, rows, names), names, look_for_separation)
+        start = _warm_start(family, rows, names)
+        tolerance = TOLERANCE if start is None else _LARGE_TOLERANCE
+        start = family.start if start is None else start
+        maximum = climb(_evaluator(family, rows), start, names, look_for_separation, tolerance)
     except ConvergenceError:
         model.require_finite()
         look_for_separation()
@@ -90,20 +116,52 @@ def maximum_likelihood(
     return maximum, rows.basis
 
 
-def _warm_start(family: Family, rows: _Rows, names: tuple[str, ...]) -> Array:
-    """The fit to every 16th row, where they are enough to land near the answer."""
+def _warm_start(family: Family, rows: _Rows, names: tuple[str, ...]) -> Array | None:
+    """For many rows, a start so close that Newton's method needs one Hessian of them all."""
 
     def give_up() -> None:
         raise ConvergenceError
 
     start = family.start
-    if len(rows.y) >= _WARM_UP_STRIDE * max(256, 30 * len(start)):
-        some = _Rows(rows.x[::_WARM_UP_STRIDE], rows.y[::_WARM_UP_STRIDE], rows.basis)
-        with suppress(ConvergenceError):
-            return climb(
-                _evaluator(family, some), _warm_start(family, some, names), names, give_up
-            ).theta
-    return start
+    if len(rows.y) < _SAMPLE_STRIDE * max(256, 20 * len(start)):
+        return None
+    sample = _Rows(rows.x[::_SAMPLE_STRIDE], rows.y[::_SAMPLE_STRIDE], rows.basis)
+    try:
+        rough = climb(_evaluator(family, sample), start, names, give_up, _ROUGH_TOLERANCE)
+    except ConvergenceError:
+        return None
+    return _approach(family, rows, rough)
+
+
+@np.errstate(all="ignore")
+def _approach(family: Family, rows: _Rows, rough: Maximum) -> Array:
+    """Steps on gradients alone, with the sample's curvature corrected along the way (BFGS)."""
+    back = family.to_original(rows.basis.to_original())
+    inverse, enough = (
+        rough.cov / _SAMPLE_STRIDE,
+        _LARGE_TOLERANCE * abs(rough.value) * _SAMPLE_STRIDE,
+    )
+
+    def score_at(theta: Array) -> Array:
+        if rows.small:
+            return np.asarray(sum(family.score(X, y, theta) for X, y in rows))
+        coef = back @ theta
+        return np.asarray(back.T @ sum(family.score(X, y, coef) for X, y in rows.as_given()))
+
+    theta, score = rough.theta, score_at(rough.theta)
+    for _ in range(_MOST_APPROACHES):
+        step = inverse @ score
+        next_score = score_at(theta + step)
+        gain, next_gain = score @ step, next_score @ inverse @ next_score
+        if not next_gain < gain / 2:
+            break
+        change = score - next_score
+        across = np.eye(len(step)) - np.outer(step, change) / (step @ change)
+        inverse = across @ inverse @ across.T + np.outer(step, step) / (step @ change)
+        theta, score = theta + step, next_score
+        if next_gain * (next_gain / gain) < enough / 4:  # what will be left after one more step
+            return np.asarray(theta + inverse @ score)
+    return theta
 
 
 def _median_basis(model: Predictors, sample: Values) -> Basis:
@@ -118,7 +176,7 @@ def _basis(model: Predictors, response: str) -> Basis:
     sample = model.x[sample_rows(len(model.x), max(256, 10 * len(model.terms)))]
     basis = _median_basis(model, sample)
     X = basis.columns(sample)
-    products = X.T @ X
+    products = gram(X)
     squares = products.diagonal()[int(model.intercept) :] / len(X)
     in_range = (squares > np.maximum(SMALLEST**2, 1e-22 * basis.shift**2)) & (squares < LARGEST**2)
     if in_range.all() and factor(products, 1e3):

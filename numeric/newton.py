@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from math import isfinite
 from typing import TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ from numeric.errors import ConvergenceError, InputError, listed
 from numeric.generated import irls, logistic
 from numeric.primitives import Array, Value
 
+TOLERANCE = 1e-21
 _MOST_ITERATIONS = 500
 _SLOW = 15  # iterations; a likelihood with a maximum seldom takes more
 _WORST_CONDITION = 1e14
@@ -31,7 +33,7 @@ class Point(Iterate):
 
     @property
     def finite(self) -> bool:
-        return bool(np.isfinite(self.value + self.score.sum() + self.hessian.sum()))
+        return isfinite(self.value + (self.score + self.hessian).sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,8 +98,13 @@ def climb(
     start: Array,
     names: Sequence[str],
     when_slow: Callable[[], None] | None = None,
+    tolerance: float = TOLERANCE,
 ) -> Maximum:
-    """Newton's method with step halving. `when_slow` may raise to say why there is no maximum."""
+    """Newton's method with step halving. `when_slow` may raise to say why there is no maximum.
+
+    It stops when a step would gain less than `tolerance` of the objective, and takes that step.
+    The Hessian is then right to about √tolerance, and the estimate to about tolerance.
+    """
     here = evaluate(start)
     if not here.finite:
         raise ConvergenceError(
@@ -114,12 +121,14 @@ def climb(
             step = logistic.newton_step(here.score, found.solve)
             if widths is None:  # a size for each parameter, should its estimate be 0
                 widths = np.sqrt(abs(here.value) / -here.hessian.diagonal())
-            gain = here.score @ step
-            if _settled(here, step, widths, gain, last_gain):
+            gain = float(here.score @ step)
+            if _settled(here, step, widths, gain, last_gain, tolerance):
                 return _maximum(here, step, found, iterates)
             last_gain = gain
         there = _shortened(evaluate, here, step)
         if there is None:
+            if found and (here.theta + step == here.theta).all():
+                return _maximum(here, step, found, iterates)
             break
         here = there
         iterates.append(Iterate(here.theta, here.value))
@@ -132,17 +141,16 @@ def climb(
     )
 
 
-def _settled(here: Point, step: Array, widths: Array, gain: float, last_gain: float) -> bool:
+def _settled(
+    here: Point, step: Array, widths: Array, gain: float, last_gain: float, tolerance: float
+) -> bool:
     """A small gain is not enough: on the way to infinity it vanishes while the steps do not."""
-    moves, sizes = np.abs(step), np.maximum(np.abs(here.theta), widths)
-    if (moves > 1e-6 * sizes).any():
-        return False
     only_rounding_is_left = last_gain / 2 <= gain
-    return bool(
-        gain <= abs(here.value) * (1e-12 if only_rounding_is_left else 1e-21)
-        or (only_rounding_is_left and (moves <= 1e-13 * sizes).all())
-        or (here.theta + step == here.theta).all()
-    )
+    small_gain = gain <= abs(here.value) * max(tolerance, 1e-12 * only_rounding_is_left)
+    if not (small_gain or only_rounding_is_left):
+        return False
+    moves, sizes = np.abs(step), np.maximum(np.abs(here.theta), widths)
+    return bool((moves <= (max(1e-6, 3 * tolerance**0.5) if small_gain else 1e-13) * sizes).all())
 
 
 def _maximum(here: Point, step: Array, found: Factor, iterates: list[Iterate]) -> Maximum:
@@ -155,7 +163,7 @@ def _maximum(here: Point, step: Array, found: Factor, iterates: list[Iterate]) -
 def _shortened(evaluate: Evaluate, here: Point, step: Array) -> Point | None:
     """The longest of step, step/2, ... that stays in the domain and goes up."""
     length, slope = 1.0, here.score @ step
-    while np.isfinite(slope) and ((theta := here.theta + length * step) != here.theta).any():
+    while isfinite(slope) and ((theta := here.theta + length * step) != here.theta).any():
         there = evaluate(theta)
         if there.finite:
             fall = here.value - there.value
@@ -170,7 +178,7 @@ def _shortened(evaluate: Evaluate, here: Point, step: Array) -> Point | None:
 
 
 def _uphill(here: Point, names: Sequence[str]) -> Array:
-    """Newton's step with every curvature turned downwards, for where the objective is not concave."""
+    """Where the objective is not concave: Newton's step with every curvature turned downwards."""
     scale = np.sqrt(np.abs(here.hessian.diagonal()))
     scale[scale < 1e-100] = 1
     curvatures, axes = np.linalg.eigh(-here.hessian / scale / scale[:, None])

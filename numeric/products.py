@@ -8,43 +8,50 @@ import numpy as np
 from numeric.extended import Extended, Values, less, rounded
 from numeric.generated import weighted_least_squares
 from numeric.inputs import BLOCK_ROWS, blocks, require_in_range
-from numeric.primitives import Array
+from numeric.primitives import Array, gram
 
 # Products of two 21-bit whole numbers, summed over 2¹¹ rows, fill the 53 bits of a float.
 _SLICE_BITS = 21
 _SLICES = 5
 _BLOCKS_PER_INT64 = 512
+_WIDE = 8
+_TILE_ROWS = 1792
 
 
 def shifted_products(x: Values, y: Values, weights: Array | None, shift: Array) -> Array:
     """Z′WZ in float64, for Z = [1, x − shift[:-1], y − shift[-1]]."""
     n, p = x.shape
-    size = min(n, BLOCK_ROWS)
-    # Subtracting a tile of the same shape is twice as fast as broadcasting a short row.
-    tile = np.empty_like(rounded(x)[:size])
-    tile[:] = shift[:-1]
-    inner, outer = np.empty_like(tile), np.ones((2, size))
-    xx, xo, oo = np.zeros((p, p)), np.zeros((2, p)), np.zeros((2, 2))
+    plain = weights is None and not isinstance(x, Extended)
+    if plain and n > BLOCK_ROWS and p >= _WIDE and rounded(x).flags.c_contiguous:
+        return _products_by_rows(rounded(x), y, shift)
+    products = np.zeros((p + 2, p + 2))
     for rows in blocks(n):
-        high = rounded(x)[rows]
-        block = np.subtract(high, tile[: len(high)], out=inner[: len(high)])
-        if isinstance(x, Extended):
-            block += x.low[rows]
-        ends = outer[:, : len(high)]
-        ends[1] = less(y[rows], shift[-1])
-        if weights is not None:
-            block = weighted_least_squares.weighted(block, weights[rows, None])
-            ends = weighted_least_squares.weighted(ends, weights[rows])
-        xx += block.T @ block
-        xo += ends @ block
-        oo += ends @ ends.T
-    products = np.empty((p + 2, p + 2))
-    first_and_last = slice(None, None, p + 1)
-    products[1:-1, 1:-1] = xx
-    products[first_and_last, 1:-1] = xo
-    products[1:-1, first_and_last] = xo.T
-    products[first_and_last, first_and_last] = oo
+        last = less(y[rows], shift[-1])
+        Z = np.empty((p + 2, len(last)))
+        Z[0], Z[-1] = 1, last
+        less(x[rows], shift[:-1], out=Z[1:-1].T)
+        products += gram(
+            (Z if weights is None else weighted_least_squares.weighted(Z, weights[rows])).T
+        )
     return products
+
+
+def _products_by_rows(x: Array, y: Values, shift: Array) -> Array:
+    """The same for long rows that lie one after another, without turning them into columns."""
+    # Subtracting a tile of the same shape is twice as fast as broadcasting a row.
+    tile = np.tile(shift[:-1], (_TILE_ROWS, 1))
+    buffer, ones = np.empty_like(tile), np.ones(_TILE_ROWS)
+    last, p = less(y, shift[-1]), x.shape[1]
+    xx, sums, xy = np.zeros((p, p)), np.zeros(p), np.zeros(p)
+    for rows in blocks(len(x), _TILE_ROWS):
+        m = len(last[rows])
+        X = np.subtract(x[rows], tile[:m], out=buffer[:m])
+        xx += gram(X)
+        sums += ones[:m] @ X
+        xy += last[rows] @ X
+    first_row = np.concatenate([[len(x)], sums, [last.sum()]])
+    last_row = np.concatenate([first_row[-1:], xy, [np.square(last, out=last).sum()]])
+    return np.vstack([first_row, np.column_stack([sums, xx, xy]), last_row])
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,12 +38,31 @@ class Solution:
     cov: Array
     sse: float  # 0 if the residuals are no larger than the rounding of the data
     effects: Array  # the coordinates of y along the orthonormalised predictors
-    means: Array  # of x and y, with an intercept
-    spreads: Array  # their sums of squares and products, centred if there is an intercept
-    vif: Array
+    root: Array  # of the inverse of the shifted columns' cross products
     basis: Basis
     y_shift: float
     shifted_coef: Values  # of y − y_shift on the shifted columns; Extended from the exact path
+    products: Array  # of the shifted columns and y
+
+    @property
+    def means(self) -> Array:
+        """Of x and y, in a model with an intercept."""
+        shift = np.append(self.basis.shift, self.y_shift)
+        return np.asarray(shift + self.products[0, 1:] / self.products[0, 0])
+
+    @property
+    def spreads(self) -> Array:
+        """The sums of squares and products of x and y, centred if there is an intercept."""
+        if not self.basis.intercept:
+            return self.products
+        sums = self.products[0, 1:]
+        return np.asarray(self.products[1:, 1:] - np.outer(sums, sums / self.products[0, 0]))
+
+    @property
+    def vif(self) -> Array:
+        inverse_diagonal = (self.root[int(self.basis.intercept) :] ** 2).sum(axis=1)
+        squares = self.spreads.diagonal()[:-1]
+        return np.asarray(collinearity.variance_inflation(squares, inverse_diagonal))
 
     def fitted(self, x: Values) -> Array:
         def compute(rows: slice) -> Array:
@@ -65,9 +84,9 @@ class Solution:
         return self.basis.shifted(x, extended=isinstance(self.shifted_coef, Extended))
 
 
+@np.errstate(all="ignore")
 def least_squares(model: Predictors, y: Values, weights: Array | None, response: str) -> Solution:
-    with np.errstate(all="ignore"):
-        return _fast(model, y, weights) or _exact(model, y, weights, response)
+    return _fast(model, y, weights) or _exact(model, y, weights, response)
 
 
 def _fast(model: Predictors, y: Values, weights: Array | None) -> Solution | None:
@@ -78,8 +97,8 @@ def _fast(model: Predictors, y: Values, weights: Array | None) -> Solution | Non
     if model.intercept:
         rows = sample_rows(n, 256)
         sample = rounded(model.x)[rows]
-        shift[:-1], shift[-1] = sample.sum(axis=0), rounded(y)[rows].sum()
-        shift /= len(sample)
+        shares = np.full(len(sample), 1 / len(sample))
+        shift[:-1], shift[-1] = shares @ sample, shares @ rounded(y)[rows]
     line = None
     if p == 1 and model.intercept and weights is None:
         products, line = _line(less(model.x[:, 0], shift[0]), less(y, shift[1]))
@@ -89,21 +108,24 @@ def _fast(model: Predictors, y: Values, weights: Array | None) -> Solution | Non
     if not model.intercept:
         products = products[1:, 1:]
     squares = products.diagonal()
-    if n == k or not (squares.min() > SMALLEST**2 * n and squares.max() < LARGEST**2):
-        return None
     found = factor(products[:-1, :-1], tolerance / _ROUNDING)
-    if found is None:
+    # Near the rounding of the stored values, only the exact path can tell what is noise.
+    offsets = total * shift**2
+    too_small = squares[k - p :] <= SMALLEST**2 * n + 1e-22 * offsets
+    if (
+        n == k
+        or found is None
+        or np.count_nonzero(too_small)
+        or not sum(squares.tolist()) < LARGEST**2
+    ):
         return None
     b = normal_equations.coefficients(products[:-1, -1], found.solve) if line is None else line
     sse = anova_identity.error_sum_from_products(products[-1, -1], b, products[:-1, -1])
-    size = b**2 @ squares[:-1] + squares[-1]  # of the terms that cancel in the residuals, squared
-    # Near the rounding of the stored values, only the exact path can tell what is noise.
-    offsets = total * shift**2
-    if (
-        not sse > size * (_ROUNDING / tolerance) ** 2
-        or sse < 1e-24 * (b[k - p :] ** 2 @ offsets[:-1] + offsets[-1])
-        or (squares[k - p :] < 1e-22 * offsets).any()
-    ):
+    # The squared size of what cancels in the residuals: in the shifted columns, and the shifts.
+    b_squared = b * b
+    size = b_squared @ squares[:-1] + squares[-1]
+    offset = b_squared[k - p :] @ offsets[:-1] + offsets[-1]
+    if not sse > size * (_ROUNDING / tolerance) ** 2 + 1e-24 * offset:
         return None
     solution = _solution(products, found, b, sse, shift, n)
     if _ROUNDING * size > tolerance * sse:
@@ -111,13 +133,13 @@ def _fast(model: Predictors, y: Values, weights: Array | None) -> Solution | Non
         e = e if weights is None else weighted_least_squares.weighted(e, weights)
         solution = _solution(products, found, b, anova_identity.error_sum(e), shift, n)
 
-    response = solution.basis.to_original() @ found.root.T  # of coefficients to cross products
-    errors = _ROUNDING * np.sqrt(response**2 @ squares[:-1] * size)
-    if model.intercept:
-        errors[0] += EPSILON * (np.abs(shift[:-1]) @ np.abs(b[1:]) + abs(shift[-1]))
+    # The squared errors of the coefficients, in units of the rounding of a cross product.
+    errors = (solution.basis.to_original() @ found.root.T) ** 2 @ (squares[:-1] * size)
+    errors[0] += offset / total
     # A coefficient lost in its own standard error is judged against that, not against itself.
-    scale = np.sqrt(np.maximum(solution.coef**2, solution.cov.diagonal() * max(1, n / 1000)))
-    return solution if (errors <= tolerance * scale).all() else None
+    scales = np.maximum(solution.coef**2, solution.cov.diagonal() * max(1, n / 1000))
+    accurate = errors <= (tolerance / _ROUNDING) ** 2 * scales
+    return solution if np.count_nonzero(accurate) == k else None
 
 
 def _line(x: Array, y: Array) -> tuple[Array, Array]:
@@ -193,30 +215,24 @@ def _solution(
     """Everything that follows from the factor, in floats or in Decimals, rounded at the end."""
     k = len(b)
     first = k - (len(shift) - 1)  # 1 with an intercept
-    identity = np.eye(k, dtype=b.dtype)
     mse = error_variance.mean_square_error(sse, n, k) if n > k else type(sse)("nan")
-    coef, cov = b, ols_covariance.covariance(mse, identity, found.solve)
-    means, spreads = shift, products
+    coef, cov = b, ols_covariance.covariance(mse, np.eye(k, dtype=b.dtype), found.solve)
     if first:
         coef = unshifted(b, shift[:-1])
         coef[0] += shift[-1]
-        cov = unshifted(unshifted(cov, shift[:-1]).T, shift[:-1])
-        rest = products[0, 1:] / products[0, 0]
-        means, spreads = shift + rest, products[1:, 1:] - rest[:, None] * products[0, 1:]
-    inverse_diagonal = (found.root[first:] ** 2).sum(axis=1)
+        cov[0] -= shift[:-1] @ cov[1:]
+        cov[:, 0] -= cov[:, 1:] @ shift[:-1]
+    root = np.asarray(found.root, float)
     return Solution(
-        coef=coef.astype(float),
-        cov=cov.astype(float),
+        coef=np.asarray(coef, float),
+        cov=np.asarray(cov, float),
         sse=float(sse),
-        effects=(products[:-1, -1] @ found.root)[first:].astype(float),
-        means=means.astype(float),
-        spreads=spreads.astype(float),
-        vif=collinearity.variance_inflation(spreads.diagonal()[:-1], inverse_diagonal).astype(
-            float
-        ),
-        basis=Basis(bool(first), shift[:-1].astype(float), found.root.astype(float)),
+        effects=np.asarray(products[:-1, -1] @ found.root[:, first:], float),
+        root=root,
+        basis=Basis(bool(first), np.asarray(shift[:-1], float), root),
         y_shift=float(shift[-1]),
-        shifted_coef=b.astype(float),
+        shifted_coef=np.asarray(b, float),
+        products=np.asarray(products, float),
     )
 
 

@@ -34,6 +34,17 @@ class _Binary:
     def owners(self) -> Array:
         return np.arange(self.k)
 
+    def to_original(self, linear: Array) -> Array:
+        return linear
+
+    def score(self, X: Array, y: Array, theta: Array) -> Array:
+        eta = formulas.linear_predictor(X, theta)
+        if y.ndim == 1:
+            p = formulas.probability(eta.astype(np.float32)).astype(float)
+            return np.asarray(formulas.gradient(X, y, p, 1 - p))
+        p = formulas.probability(eta)
+        return np.asarray(grouped_logistic.gradient(X, y[:, 0], y[:, 1], p, 1 - p))
+
     def terms(self, X: Array, y: Array, theta: Array) -> tuple[float, Array, Array]:
         eta = formulas.linear_predictor(X, theta)
         p, q = formulas.probability(eta), formulas.probability(-eta)
@@ -180,8 +191,8 @@ def logistic(
     totals = np.array([(n if trials is None else m.sum()) - wins, wins])
     if not totals.all():
         raise InputError(
-            f"'{response}' has only one outcome: every trial is a {'success' if wins else 'failure'}"
-            ". The likelihood has no maximum, as in separation; the data need both outcomes."
+            f"'{response}' has only {'successes' if wins else 'failures'}. With one outcome the "
+            "likelihood has no maximum, as in separation; the data need both."
         )
     maximum, basis = maximum_likelihood(_Binary(k), model, outcomes, model.terms, response)
     estimation = Estimation(maximum, basis, basis.to_original(), Kept(model.x), model)

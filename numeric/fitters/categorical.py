@@ -70,7 +70,7 @@ class CategoricalFit(LikelihoodEstimates):
 
     @cached_property
     def iterates(self) -> tuple[Iterate, ...]:
-        """Newton's path: the coefficients and the log-likelihood, from the start to the estimate."""
+        """The coefficients and the log-likelihood at each Newton step, the start included."""
         maximum, back = self._estimation.maximum, self._estimation.to_original
         constant = self.loglik - maximum.value
         return tuple(Iterate(back @ at.theta, at.value + constant) for at in maximum.iterates)
@@ -94,11 +94,11 @@ class CategoricalFit(LikelihoodEstimates):
 
 @dataclass(frozen=True, eq=False)
 class ManyClassFit(CategoricalFit):
-    _log_probabilities: Callable[[Array, Array], Array] = field(repr=False)
+    _probabilities: Callable[[Array, Array], Array] = field(repr=False)
 
     def probabilities(self, x_new: Numbers | None = None) -> Array:
         """One row for each point, and one column for each class."""
-        return np.exp(self._estimation.for_rows(x_new, self._log_probabilities))
+        return self._estimation.for_rows(x_new, self._probabilities)
 
     def classify(self, x_new: Numbers | None = None) -> Array:
         """The most probable class of each point."""

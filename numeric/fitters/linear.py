@@ -257,16 +257,14 @@ def ols(
 ) -> LinearFit:
     """Minimise Σ w_i (y_i − x_i′β)². x is (n,) or (n, p); the intercept comes first."""
     model = inputs.predictors(x, names, intercept)
-    return _fit(model, Kept(model.x), y, weights, response)
+    return _fit(model, y, weights, response)
 
 
-def _fit(
-    model: Predictors, kept: Kept, y: Numbers, weights: ArrayLike | None, response: str
-) -> LinearFit:
+def _fit(model: Predictors, y: Numbers, weights: ArrayLike | None, response: str) -> LinearFit:
     n, k = len(model.x), len(model.terms)
     values, w = inputs.response_column(y, response, n), inputs.positive_weights(weights, n)
     model.require_estimable(k)
-    solution = least_squares(model, values, w, response)
+    kept, solution = inputs.keep_during(model.x, lambda: least_squares(model, values, w, response))
     if not model.intercept:
         topics = ("normal-equations", "through-origin", "ols-covariance")
     elif k == 2 and w is None:
@@ -325,9 +323,8 @@ def multivariate(
     )
     if not targets.names:
         raise InputError("'y' has no columns. Give at least one response.")
-    kept = Kept(model.x)
     fits = tuple(
-        _fit(model, kept, targets.x[:, j], weights, name) for j, name in enumerate(targets.names)
+        _fit(model, targets.x[:, j], weights, name) for j, name in enumerate(targets.names)
     )
     coef, se = np.column_stack([f.coef for f in fits]), np.column_stack([f.se for f in fits])
     return MultivariateFit(targets.names, fits, coef, se)

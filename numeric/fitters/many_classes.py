@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations_with_replacement, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from numeric.fitters.categorical import (
     coded_classes,
     null_log_likelihood,
 )
-from numeric.generated import grouped_logistic
+from numeric.generated import grouped_logistic, logistic
 from numeric.generated import multinomial as softmax
 from numeric.generated import ordinal as cumulative
 from numeric.inputs import Kept, Predictors
@@ -41,18 +41,22 @@ class _Multinomial:
     def owners(self) -> Array:
         return np.tile(np.arange(self.k), len(self.counts) - 1)
 
-    def log_probabilities(self, X: Array, theta: Array) -> Array:
-        coefficients = np.concatenate([np.zeros(self.k), theta]).reshape(-1, self.k)
-        return np.asarray(softmax.log_probabilities(coefficients @ X.T).T)
+    def probabilities(self, X: Array, theta: Array) -> Array:
+        return np.asarray(softmax.probabilities(self._eta(X, theta)).T)
+
+    def score(self, X: Array, y: Array, theta: Array) -> Array:
+        eta = self._eta(X, theta).astype(np.float32)
+        return self._score(X, y, softmax.probabilities(eta)[1:].astype(float))
 
     def terms(self, X: Array, y: Array, theta: Array) -> tuple[float, Array, Array]:
-        log_P = self.log_probabilities(X, theta).T
-        Y, P = np.arange(len(log_P))[:, None] == y, np.exp(log_P[1:])
+        eta, Y = self._eta(X, theta), np.arange(len(self.counts))[:, None] == y
+        P = softmax.probabilities(eta)[1:]
         hessian = np.empty((len(P), self.k, len(P), self.k))
-        for j, k in combinations_with_replacement(range(len(P)), 2):
-            hessian[j, :, k] = hessian[k, :, j] = softmax.hessian_block(X, P[j], P[k], int(j == k))
-        score = softmax.gradient(X, Y[1:], P).ravel()
-        return softmax.log_likelihood(Y, log_P), score, hessian.reshape(len(theta), -1)
+        for j in range(len(P)):
+            hessian[j, :, j] = softmax.diagonal_block(X, P[j])
+            for k in range(j):
+                hessian[j, :, k] = hessian[k, :, j] = softmax.off_diagonal_block(X, P[j], P[k])
+        return softmax.log_likelihood(Y, eta), self._score(X, y, P), hessian.reshape(len(theta), -1)
 
     def margins(self, X: Array, y: Array) -> Array:
         """The observed class's linear predictor, less each other's."""
@@ -63,6 +67,16 @@ class _Multinomial:
 
     def to_original(self, one_class: Array) -> Array:
         return np.kron(np.eye(len(self.counts) - 1), one_class)
+
+    def _eta(self, X: Array, theta: Array) -> Array:
+        """One row for each class."""
+        eta = np.zeros((len(self.counts), len(X)))
+        for k, beta in enumerate(theta.reshape(-1, self.k), 1):
+            eta[k] = logistic.linear_predictor(X, beta)
+        return eta
+
+    def _score(self, X: Array, y: Array, P: Array) -> Array:
+        return np.concatenate([softmax.gradient(X, y == k, p) for k, p in enumerate(P, 1)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,16 +98,17 @@ class _Ordinal:
     def owners(self) -> Array:
         return np.append(np.arange(1, self.k), np.zeros(len(self.counts) - 1, int))
 
-    def log_probabilities(self, X: Array, theta: Array) -> Array:
+    def probabilities(self, X: Array, theta: Array) -> Array:
         limits = self._thresholds(theta) - (X[:, 1:] @ theta[: self.k - 1])[:, None]
-        return np.asarray(cumulative.log_probability(limits[:, 1:], limits[:, :-1]))
+        return np.asarray(cumulative.probability(limits[:, 1:], limits[:, :-1]))
+
+    def score(self, X: Array, y: Array, theta: Array) -> Array:
+        return np.asarray(cumulative.gradient(*self._symbols(X, y, theta)))
 
     def terms(self, X: Array, y: Array, theta: Array) -> tuple[float, Array, Array]:
-        thresholds, eta = self._thresholds(theta), X[:, 1:] @ theta[: self.k - 1]
-        a, b = thresholds[y + 1] - eta, thresholds[y] - eta
-        A, B = self._rows(X, y), self._rows(X, y - 1)
-        value = cumulative.log_probability(a, b).sum()
-        return value, cumulative.gradient(A, B, a, b), cumulative.hessian(A, B, a, b)
+        symbols = self._symbols(X, y, theta)
+        value = cumulative.log_likelihood(*symbols[3:])
+        return value, cumulative.gradient(*symbols), cumulative.hessian(*symbols)
 
     def margins(self, X: Array, y: Array) -> Array:
         """How far each row is below its upper threshold, and above its lower one."""
@@ -108,9 +123,22 @@ class _Ordinal:
     def _thresholds(self, theta: Array) -> Array:
         return np.concatenate([[-np.inf], theta[self.k - 1 :], [np.inf]])
 
+    def _symbols(self, X: Array, y: Array, theta: Array) -> tuple[Array, ...]:
+        """A, B, D, a, b, d and m of the formulas. Only the inner classes have a width d."""
+        p, classes = self.k - 1, len(self.counts)
+        thresholds, eta = self._thresholds(theta), X[:, 1:] @ theta[:p]
+        a, b = thresholds[1:][y] - eta, thresholds[y] - eta
+        unit = np.eye(classes - 1, len(theta), p)
+        D, m = unit[1:] - unit[:-1], np.bincount(y, minlength=classes)[1:-1]
+        return self._rows(X, y), self._rows(X, y - 1), D, a, b, D @ theta, m
+
     def _rows(self, X: Array, threshold: Array) -> Array:
         """The gradients of θ_threshold − x′β."""
-        return np.vstack([-X[:, 1:].T, np.arange(len(self.counts) - 1)[:, None] == threshold]).T
+        p, count = self.k - 1, len(self.counts) - 1
+        rows = np.empty((p + count, len(X)))
+        np.negative(X[:, 1:].T, out=rows[:p])
+        rows[p:] = np.arange(count)[:, None] == threshold
+        return rows.T
 
 
 def _fit(
@@ -138,7 +166,7 @@ def _fit(
         saturated_loglik=0.0,
         df_model=len(names) - model.intercept * (len(classes) - 1),
         _estimation=estimation,
-        _log_probabilities=family.log_probabilities,
+        _probabilities=family.probabilities,
     )
 
 

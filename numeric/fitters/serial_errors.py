@@ -1,7 +1,7 @@
 """Regression with AR(1) errors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from numeric import inputs
 from numeric.basis import Basis
 from numeric.errors import ConvergenceError, InputError
 from numeric.extended import Extended, Numbers, Values, rounded
-from numeric.fitters.linear import ols
+from numeric.fitters.linear import LinearFit, ols
 from numeric.generated import autocorrelated_errors, normal_equations
 from numeric.inference import Estimates
 
@@ -23,7 +23,7 @@ class SerialFit(Estimates):
     rho: float
     sigma: float  # of the innovations
     iterations: int
-    durbin_watson: float  # of the innovations
+    transformed: LinearFit = field(repr=False)  # the fit to the quasi-differenced rows
 
 
 def ar1_errors(
@@ -41,33 +41,28 @@ def ar1_errors(
     inputs.require_rows(n, len(fit.coef) + 2, "a regression with AR(1) errors")
     if fit.perfect:
         raise InputError(f"The fit to '{response}' is perfect, so its errors have no correlation.")
-    # Residuals in place of y, and centred predictors, leave nothing large to cancel.
-    shift = fit.x_mean if intercept else np.zeros(len(model.names))
-    basis = Basis(model.intercept, shift)
+    # While ρ is sought, residuals stand in for y and x is centred, so that nothing large cancels.
+    zeros = np.zeros(len(model.names))
+    basis = Basis(model.intercept, fit.x_mean if intercept else zeros)
     X, e = basis.shifted(model.x, extended=isinstance(model.x, Extended)), fit.residuals
+
+    def transformed(columns: Values, target: Values, rho: float) -> LinearFit:
+        left, right = _whitened(columns, rho), _whitened(target, rho)
+        return ols(left, right, False, names=model.terms, response=response)
+
     rho, u = 0.0, e
     for iteration in range(1, _MOST_ROUNDS + 1):
         last, rho = rho, float(autocorrelated_errors.lag_one_slope(u))
         if not abs(rho) < 1:
             break
-        step = ols(
-            _whitened(X, rho), _whitened(e, rho), False, names=model.terms, response=response
-        )
-        u = rounded(normal_equations.residuals(e, X, step.coef))
         if abs(rho - last) < 1e-12:
-            back = basis.to_original()
+            columns = Basis(model.intercept, zeros).shifted(model.x, extended=True)
+            fit = transformed(columns, Extended.of(inputs.response_column(y, response, n)), rho)
+            topics = ("autocorrelated-errors", "weighted-least-squares")
             return SerialFit(
-                names=model.terms,
-                coef=fit.coef + back @ step.coef,
-                cov=back @ step.cov @ back.T,
-                n=n,
-                df=step.df,
-                topics=("autocorrelated-errors", "weighted-least-squares"),
-                rho=rho,
-                sigma=step.sigma,
-                iterations=iteration,
-                durbin_watson=step.durbin_watson,
+                fit.names, fit.coef, fit.cov, n, fit.df, topics, rho, fit.sigma, iteration, fit
             )
+        u = rounded(normal_equations.residuals(e, X, transformed(X, e, rho).coef))
     raise ConvergenceError(
         f"The errors' autocorrelation did not converge to a value inside (−1, 1): it reached "
         f"{rho:.4g}. Fit the differences of '{response}', or add a trend."

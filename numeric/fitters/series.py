@@ -108,7 +108,7 @@ def _moments(
     series: ArrayLike, lags: int | None, name: str, what: str
 ) -> tuple[Array, float, Array]:
     """The deviations, the mean, and the autocovariances up to the lag."""
-    values = inputs.column(series, name)
+    values = inputs.flat(inputs.floats(series, name), name)
     n = len(values)
     inputs.require_rows(n, 2, "a series")
     most = min(n - 1, inputs.MOST_COEFFICIENTS)

@@ -5,7 +5,7 @@ Draft, to be replaced by generated code.
 
 import numpy as np
 
-from numeric.primitives import Value, log_expit
+from numeric.primitives import Value, gram, log_expit
 
 
 def log_likelihood(y: Value, m: Value, eta: Value) -> Value:
@@ -20,7 +20,7 @@ def gradient(X: Value, y: Value, m: Value, p: Value, q: Value) -> Value:
 
 def hessian(X: Value, m: Value, p: Value, q: Value) -> Value:
     """∇²ℓ = −X′WX, where W = diag(m_i p_i q_i)."""
-    return -((X.T * (m * p * q)) @ X)
+    return -gram(X, m * p * q)
 
 
 def empirical_logit(y: Value, m: Value, c: Value) -> Value:

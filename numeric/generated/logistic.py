@@ -5,7 +5,7 @@ Draft, to be replaced by generated code.
 
 import numpy as np
 
-from numeric.primitives import Solve, Value, expit, log_expit
+from numeric.primitives import Solve, Value, expit, gram, log_expit
 
 
 def linear_predictor(X: Value, beta: Value) -> Value:
@@ -30,7 +30,7 @@ def gradient(X: Value, y: Value, p: Value, q: Value) -> Value:
 
 def hessian(X: Value, p: Value, q: Value) -> Value:
     """∇²ℓ = −X′WX, where W = diag(p_i q_i)."""
-    return -((X.T * (p * q)) @ X)
+    return -gram(X, p * q)
 
 
 def newton_step(gradient: Value, solve: Solve) -> Value:
