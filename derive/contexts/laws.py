@@ -1,0 +1,313 @@
+"""Assumptions that change a law, rather than add a fact: normality, a distribution, a variance."""
+
+from dataclasses import replace
+
+from derive.contexts.building import declaring, reached, saying, with_laws
+from derive.contexts.letting import with_shapes
+from derive.contexts.randomness import (
+    IDENTICAL,
+    INDEPENDENT,
+    UNCORRELATED,
+    law_of,
+    listed,
+    own_law,
+    uncorrelated,
+)
+from derive.core.context import (
+    Autoregression,
+    Context,
+    Definition,
+    Fact,
+    IndependentRows,
+    JointLaw,
+    Law,
+    RandomVector,
+)
+from derive.core.errors import NotationError
+from derive.core.expr import (
+    ONE,
+    TWO,
+    ZERO,
+    Call,
+    Entry,
+    Expr,
+    Filled,
+    N,
+    Name,
+    Pow,
+    Relation,
+    Stack,
+    Sym,
+    call,
+    symbol,
+)  # fmt: skip
+from derive.core.shapes import shape_of
+from derive.core.tree import free_symbols, substitute
+from derive.notation.glossary import names_in
+from derive.notation.printer import pretty
+from derive.notation.reader import Distribution, read_chain, read_expression
+
+ROW = symbol("i")
+# For parameters a and b: the mean and central moments 2, 3, 4; then what must hold of a, b and x.
+_FAMILIES = {
+    "normal": (("a", "b", "0", "3b^2"), ("b > 0",)),
+    "bernoulli": (("a", "a(1-a)", "a(1-a)(1-2a)", "a(1-a)(1-3a+3a^2)"), ("0 < a < 1",)),
+    "poisson": (("a", "a", "a", "a + 3a^2"), ("a > 0",)),
+    "binomial": (
+        ("a b", "a b(1-b)", "a b(1-b)(1-2b)", "a b(1-b)(1+3(a-2)b(1-b))"),
+        ("a >= 1", "0 < b < 1"),
+    ),
+    "exponential": (("1/a", "1/a^2", "2/a^3", "9/a^4"), ("a > 0",)),
+    "geometric": (("1/a", "(1-a)/a^2", "(1-a)(2-a)/a^3", "(1-a)(a^2-9a+9)/a^4"), ("0 < a < 1",)),
+    "gamma": (("a b", "a b^2", "2a b^3", "3a(a+2)b^4"), ("a > 0", "b > 0")),
+    "uniform": (("(a+b)/2", "(b-a)^2/12", "0", "(b-a)^4/80"), ("a < b",)),
+}
+_SETTLED_BY_FAMILY = ("normal", "bernoulli", "poisson")
+
+
+def described(context: Context, subjects: list[Sym], adjective: str) -> Context:
+    if adjective == "constant":
+        if random := [s for s in subjects if law_of(s.name, context) or context.meaning(s)]:
+            raise NotationError(f"{listed(random)} part of the model, and cannot be made constant.")
+        return declaring(context, *subjects)
+    if adjective == "normal":
+        return _normal(context, subjects)
+    new = [each for each in subjects if not law_of(_variable(each, context).name, context)]
+    if adjective == "random":
+        joint = [law for law in context.laws if isinstance(law, JointLaw)][-1:]
+        names = (*(joint[0].variables if joint else ()), *(each.name for each in new))
+        return _replaced(context, joint[0] if joint else None, JointLaw(names))
+    if adjective == "uncorrelated":
+        context = context.assuming(*uncorrelated(subjects, adjective)) if new else context
+        paired = _paired_law(context, subjects)
+        if paired and isinstance(covariance := dict(paired.central).get((1, 1)), Sym):
+            context = context.defining(Definition(covariance, ZERO))
+        return context if subjects else saying(context, UNCORRELATED)
+    if paired := _paired_law(context, subjects if adjective == "independent" else [ROW]):
+        context = _unpaired(context, paired)
+    if not subjects:
+        return saying(context, IDENTICAL if adjective == "iid" else INDEPENDENT)
+    context = with_laws(context, *(own_law(each, identical=adjective == "iid") for each in new))
+    return context.assuming(*uncorrelated(subjects, "independent"))
+
+
+def _variable(sym: Sym, context: Context) -> Sym:
+    """The column that has the law: y for ε, and the sample's x for X."""
+    if sym.name == Name("epsilon") and context.meaning(
+        replace(sym, indices=sym.indices or (ROW,), shape=None)
+    ):
+        return replace(sym, name=Name("y"))
+    lower = Name(sym.name.base.lower())
+    if not sym.shape and sym.name.base in ("X", "Y") and law_of(lower, context):
+        return Sym(lower, (ROW,))
+    return sym
+
+
+def _paired_law(context: Context, subjects: list[Sym]) -> IndependentRows | None:
+    names = {_variable(each, context).name for each in subjects}
+    for law in context.laws:
+        if isinstance(law, IndependentRows) and len(law.columns) == 2:
+            return law if not names or names >= set(law.columns) else None
+    return None
+
+
+def _margin(law: IndependentRows, place: int) -> IndependentRows:
+    central = tuple(((k[place],), value) for k, value in law.central if k[place] == sum(k))
+    return replace(law, columns=(law.columns[place],), means=(law.means[place],), central=central)
+
+
+def _unpaired(context: Context, law: IndependentRows, *, stated: bool = True) -> Context:
+    context = _replaced(context, law, _margin(law, 0), _margin(law, 1))
+    if isinstance(covariance := dict(law.central).get((1, 1)), Sym) and stated:
+        context = context.defining(Definition(covariance, ZERO))
+    columns = [Sym(name, (ROW,)) for name in law.columns]
+    return context.assuming(*uncorrelated(columns, "independent")) if stated else context
+
+
+def _replaced(context: Context, old: Law | None, *new: Law) -> Context:
+    return replace(context, laws=(*(law for law in context.laws if law != old), *new))
+
+
+def _normal(context: Context, subjects: list[Sym]) -> Context:
+    variables = [_variable(each, context) for each in subjects]
+    chosen = [law_of(each.name, context) for each in variables] or list(context.laws)
+    if not chosen or not all(isinstance(law, IndependentRows | RandomVector) for law in chosen):
+        if any(isinstance(law, Autoregression) for law in chosen):
+            return saying(context, "Only the first two moments of the series are used.")
+        raise NotationError("Say which normal distribution is meant, as in 'X ~ N(mu, sigma^2)'.")
+    for law in dict.fromkeys(chosen):
+        if isinstance(law, RandomVector):
+            context = _replaced(context, law, replace(law, normal=True))
+        elif isinstance(law, IndependentRows):
+            if law.family not in ("", "normal"):
+                raise NotationError(f"The model is {law.family.title()}, and cannot be normal too.")
+            second = tuple(pair for pair in law.central if sum(pair[0]) == 2)
+            context = _replaced(context, law, replace(law, family="normal", central=second))
+            margin = dict(_margin(law, 0).central)
+            if (2,) in margin:
+                context = _renamed(context, margin, {(3,): ZERO, (4,): 3 * margin[2,] ** 2})
+    return saying(context, "The distribution is normal.")
+
+
+def _renamed(
+    context: Context, old: dict[tuple[int, ...], Expr], new: dict[tuple[int, ...], Expr]
+) -> Context:
+    """Keep μ, σ, μ₃ and μ₄ as names of the moments, now that these have formulas."""
+    used = {use.name for use in reached(new.values(), context)}
+    for power, value in new.items():
+        name = old.get(power)
+        if isinstance(name, Pow) and name.exponent == TWO:
+            name, value = name.base, call("sqrt", value)
+        is_free = isinstance(name, Sym) and not name.indices and context.meaning(name) is None
+        if (
+            isinstance(name, Sym)
+            and is_free
+            and name.name not in used
+            and ROW not in free_symbols(value)
+        ):
+            context = context.defining(Definition(name, value))
+    return context
+
+
+def _in_row(value: Expr, variable: Sym) -> Expr:
+    return substitute(value, {variable.indices[0]: ROW}) if variable.indices else value
+
+
+def with_distribution(context: Context, given: Distribution, text: str) -> Context:
+    if not isinstance(given.variable, Sym) or given.family not in _FAMILIES:
+        families = ", ".join(map(str.title, _FAMILIES))
+        raise NotationError(f"In '{text}', give one name and one of these families: {families}.")
+    formulas, conditions = _FAMILIES[given.family]
+    letters = [symbol(letter) for letter in "ab" if letter in "".join(formulas)]
+    if len(letters) != len(given.parameters):
+        raise NotationError(
+            f"In '{text}', {given.family.title()} takes {len(letters)} parameter(s)."
+        )
+    context = saying(with_shapes(context, given.parameters), f"{given.printed}.")
+    variable = _variable(given.variable, context)
+    is_error = variable.name != given.variable.name == Name("epsilon")
+    if variable.shape or (given.parameters[-1:] and shape_of(given.parameters[-1]) != (ONE, ONE)):
+        return _normal_vector(context, variable, given, is_error=is_error)
+    values: dict[Expr, Expr] = {
+        letter: _in_row(value, variable)
+        for letter, value in zip(letters, given.parameters, strict=True)
+    }
+    mean, *central = (substitute(read_expression(formula), values) for formula in formulas)
+    old = law_of(variable.name, context)
+    if isinstance(old, IndependentRows) and len(old.columns) == 2:
+        context = _unpaired(context, old, stated=False)
+        old = law_of(variable.name, context)
+    if isinstance(old, Autoregression | RandomVector) or context.meaning(variable):
+        raise NotationError(f"In '{text}', the context already settles the distribution.")
+    moments: dict[tuple[int, ...], Expr] = {(k,): value for k, value in enumerate(central, 2)}
+    if isinstance(old, IndependentRows):
+        if is_error and mean != ZERO:
+            raise NotationError(f"In '{text}', the errors must have mean 0.")
+        mean = old.means[0] if is_error else mean
+        context = _renamed(
+            context, {(1,): old.means[0], **dict(old.central)}, {(1,): mean, **moments}
+        )
+    family = given.family if given.family in _SETTLED_BY_FAMILY else ""
+    kept = tuple(moments.items())[: 1 if family == "normal" else 0 if family else None]
+    identical = all(ROW not in free_symbols(value) for value in central)
+    index = ROW if variable.indices else None
+    context = _replaced(
+        context, old, IndependentRows((variable.name,), index, (mean,), kept, family, identical)
+    )
+    for link in (link for condition in conditions for link in read_chain(condition)):
+        left, right = substitute(link.left, values), substitute(link.right, values)
+        if names_in(left - right):
+            context = context.assuming(Relation(left, link.comparison, right))
+    return context
+
+
+def _normal_vector(
+    context: Context, vector: Sym, given: Distribution, *, is_error: bool
+) -> Context:
+    if given.family != "normal":
+        raise NotationError("Of distributions of vectors, only the normal one is known.")
+    mean, covariance = given.parameters
+    vector = Sym(vector.name, (), vector.shape or (shape_of(covariance)[0], ONE))
+    assert vector.shape
+    if shape_of(covariance) != (vector.shape[0],) * 2:
+        raise NotationError(f"The covariance of {pretty(vector)} should be a square matrix.")
+    if mean == ZERO or is_error:
+        mean = (
+            _vector_mean(law_of(vector.name, context))
+            if is_error
+            else Filled("zeros", vector.shape)
+        )
+    new = RandomVector(vector, mean, covariance, normal=True)
+    return _with_covariance(_replaced(context, law_of(vector.name, context), new), covariance)
+
+
+def _vector_mean(law: Law | None) -> Expr:
+    if isinstance(law, RandomVector):
+        return law.mean
+    assert isinstance(law, IndependentRows)
+    mean = law.means[0]
+    return mean.matrix if isinstance(mean, Entry) else Stack(mean, ROW, None, (N, ONE))
+
+
+def _with_covariance(context: Context, covariance: Expr) -> Context:
+    """A covariance matrix is symmetric and positive semidefinite, and so is the V of σ²V."""
+    matrices = [sym for sym in free_symbols(covariance) if sym.shape]
+    if not matrices:
+        return context
+    factors = getattr(covariance, "factors", (covariance,))
+    subject = factors[-1] if factors[-1] in matrices and len(factors) < 3 else covariance
+    relation = Relation(subject, ">=", Filled("zeros", shape_of(subject)))
+    return context.assuming(Fact(relation, f"{pretty(subject)} is a covariance matrix"))
+
+
+def with_moment(context: Context, link: Relation) -> Context | None:
+    """The context in which a variable of the model has this mean or variance; None for other facts."""
+    moment, value = link.left, link.right
+    if (
+        not isinstance(moment, Call)
+        or link.comparison != "="
+        or moment.function not in ("E", "Var")
+    ):
+        return None
+    if not isinstance(subject := moment.args[0], Sym):
+        return None
+    variable = _variable(subject, context)
+    law = law_of(variable.name, context)
+    is_error = variable.name != subject.name == Name("epsilon")
+    if not isinstance(law, IndependentRows | RandomVector) or (is_error and moment.function == "E"):
+        return context if is_error and value in (ZERO, Filled("zeros", shape_of(subject))) else None
+    if getattr(law, "family", "") not in ("", "normal") or not set(variable.indices) <= {
+        ROW,
+        symbol("j"),
+    }:
+        return None
+    context = saying(context, f"{pretty(link)}, in place of the model's own value.")
+    if variable.shape:
+        normal = law.normal if isinstance(law, RandomVector) else law.family == "normal"
+        if moment.function == "Var":
+            new = RandomVector(variable, _vector_mean(law), value, normal)
+            return _with_covariance(_replaced(context, law, new), value)
+        if isinstance(law, RandomVector):
+            return _replaced(context, law, replace(law, mean=value))
+        return _replaced(context, law, replace(law, means=(Entry(value, (ROW,)), *law.means[1:])))
+    if isinstance(law, RandomVector):
+        return None
+    return _with_row_moment(context, law, variable, moment.function, _in_row(value, variable))
+
+
+def _with_row_moment(
+    context: Context, law: IndependentRows, variable: Sym, function: str, value: Expr
+) -> Context:
+    place = law.columns.index(variable.name)
+    if function == "E":
+        means = (*law.means[:place], value, *law.means[place + 1 :])
+        context = _renamed(context, {(1,): law.means[place]}, {(1,): value})
+        return _replaced(context, law, replace(law, means=means))
+    power = tuple(2 * (k == place) for k in range(len(law.columns)))
+    central, varies = dict(law.central), ROW in free_symbols(value)
+    context = _renamed(context, central, {power: value})
+    kept = {k: moment for k, moment in central.items() if not varies or sum(k) == 2}
+    new = replace(
+        law, central=tuple((kept | {power: value}).items()), identical=law.identical and not varies
+    )
+    return _replaced(context, law, new).assuming(Relation(value, ">", ZERO))

@@ -1,0 +1,104 @@
+"""`let`: the user's own definitions, and the shapes that they give to free names."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from derive.contexts.building import declaring, reached
+from derive.core.context import Context, Definition, Fact, RandomVector
+from derive.core.expr import Apply, Expr, Relation, Sym
+from derive.core.tree import free_symbols, map_children, substitute, walk
+from derive.notation.glossary import Glossary, form_of, names_in
+from derive.notation.printer import pretty
+from derive.notation.reader import UnreadableError, read_defining
+
+
+def with_let(context: Context, text: str) -> Context:
+    """Define a name. If it was defined, every name defined from it changes too."""
+    return letting(context, text)[0]
+
+
+def letting(context: Context, text: str) -> tuple[Context, tuple[str, ...]]:
+    definition, reading = read_defining(text, context, resize=True)
+    context, head, body = resized(context, reading.resized), definition.head, definition.body
+    if isinstance(head, Apply):
+        body = _spelt_out(body, head, context)
+    if any(definition.applied_to(use) is not None for use in reached([body], context)):
+        problem = f"{pretty(head)} would be defined from itself. State an equation with `assume`."
+        raise UnreadableError(problem, text, 0)
+    context = with_shapes(context, [body])
+    if isinstance(head, Sym):
+        _require_same_shape(head, context, text)
+        others = tuple(sym for sym in context.symbols if form_of(sym) != form_of(head))
+        context = replace(context, symbols=others)
+    return context.defining(Definition(head, body)), reading.choices
+
+
+def _require_same_shape(head: Sym, context: Context, text: str) -> None:
+    stated = [side for fact in context.facts for side in (fact.relation.left, fact.relation.right)]
+    for formula in (*(definition.body for definition in context.definitions), *stated):
+        for use in walk(formula):
+            if isinstance(use, Sym) and form_of(use) == form_of(head) and use.shape != head.shape:
+                problem = f"Other names rely on the shape of {pretty(head)}. Choose another name."
+                raise UnreadableError(problem, text, 0)
+
+
+def _spelt_out(body: Expr, head: Apply, context: Context) -> Expr:
+    """In Q(β) = ε′ε, the argument is hidden in ε, where no substitution would reach it."""
+    arguments = set().union(*map(names_in, head.args))
+
+    def opened(expr: Expr) -> Expr:
+        if isinstance(expr, Sym) and expr.name not in arguments:
+            meaning = context.meaning(expr)
+            if meaning and any(use.name in arguments for use in reached([meaning], context)):
+                return opened(meaning)
+        return map_children(expr, opened)
+
+    return opened(body)
+
+
+def with_shapes(context: Context, formulas: Iterable[Expr]) -> Context:
+    """Remember the shapes that free names took, so that later formulas agree."""
+    glossary = Glossary(context)
+    shaped = {
+        form_of(sym): sym
+        for formula in formulas
+        for sym in sorted(free_symbols(formula), key=repr)
+        if sym.shape and not glossary.has(*form_of(sym))
+    }
+    return declaring(context, *shaped.values()) if shaped else context
+
+
+def resized(context: Context, sizes: Mapping[Expr, Expr]) -> Context:
+    """The context with sizes that were arbitrary now fixed."""
+    if not sizes:
+        return context
+
+    def fixed(expr: Expr) -> Expr:
+        return substitute(expr, sizes)
+
+    def fixed_name(name: Sym) -> Sym:
+        return replace(name, shape=name.shape and (fixed(name.shape[0]), fixed(name.shape[1])))
+
+    def fixed_head(head: Sym | Apply) -> Sym | Apply:
+        new = fixed(head)
+        assert isinstance(new, Sym | Apply)
+        return new
+
+    def fixed_fact(fact: Fact) -> Fact:
+        old = fact.relation
+        return Fact(Relation(fixed(old.left), old.comparison, fixed(old.right)), fact.words)
+
+    return replace(
+        context,
+        symbols=tuple(map(fixed_name, context.symbols)),
+        facts=tuple(map(fixed_fact, context.facts)),
+        definitions=tuple(
+            Definition(fixed_head(each.head), fixed(each.body)) for each in context.definitions
+        ),
+        laws=tuple(
+            RandomVector(fixed_name(law.vector), fixed(law.mean), fixed(law.covariance), law.normal)
+            if isinstance(law, RandomVector)
+            else law
+            for law in context.laws
+        ),
+    )
