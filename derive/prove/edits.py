@@ -9,6 +9,7 @@ from derive.core.expr import (
     MINUS_ONE,
     ONE,
     TWO,
+    ZERO,
     Add,
     Call,
     Derivative,
@@ -17,6 +18,7 @@ from derive.core.expr import (
     Filled,
     Mul,
     N,
+    Name,
     Neg,
     Num,
     Pow,
@@ -46,6 +48,8 @@ class Edit:
     # Words for the edit, with {} for each formula of `about`; by default "new in place of old".
     template: str = ""
     about: tuple[Expr, ...] = ()
+    # Whether it changes which quantity is spoken of, and not just its form.
+    renames: bool = False
 
     @property
     def words(self) -> str:
@@ -60,26 +64,26 @@ class Vocabulary:
     written: tuple[Sym, ...]
     standard: tuple[Sym, ...]
     sizes: tuple[Sym, ...]
+    # Sums that the claim writes, one of which may belong where n stands.
+    totals: tuple[Expr, ...]
 
 
 def edited_sides(side: Expr, words: Vocabulary) -> Iterator[tuple[Edit, Expr]]:
     """Each edit of a side, with the side as it becomes."""
-    for edit in (*_as_term(side, words), Edit(1.2, side, negated(side), "with the opposite sign")):
-        yield edit, edit.new
+    yield from ((edit, edit.new) for edit in _of_side(side, words))
     yield from _within(side, words)
     written = [node for node in walk(side) if isinstance(node, Sym)]
     for old in dict.fromkeys(sym for sym in written if written.count(sym) > 1):
         for edit in _of_name(old, words):
-            everywhere = Edit(
-                edit.cost + 2, old, edit.new, f"{_IN_PLACE} throughout", (edit.new, old)
-            )
+            template, about = f"{_IN_PLACE} throughout", (edit.new, old)
+            everywhere = replace(edit, cost=edit.cost + 2, template=template, about=about)
             yield everywhere, substitute(side, {old: edit.new})
-    for a, b in combinations(dict.fromkeys(written), 2):
-        if a.shape == b.shape and len(a.indices) == len(b.indices):
-            yield (
-                Edit(3.5, a, b, "with {} and {} exchanged", (a, b)),
-                substitute(side, {a: b, b: a}),
-            )
+    brackets = [node for node in walk(side) if isinstance(node, Add) and length(node) < 6]
+    for group in (written, brackets):
+        for a, b in combinations(dict.fromkeys(group), 2):
+            if _shape(a) == _shape(b) and len(children(a)) == len(children(b)):
+                edit = Edit(3.5, a, b, "with {} and {} exchanged", (a, b), renames=True)
+                yield edit, substitute(side, {a: b, b: a})
 
 
 def _shape(expr: Expr) -> tuple[Expr, Expr] | None:
@@ -110,7 +114,7 @@ def _within(node: Expr, words: Vocabulary) -> Iterator[tuple[Edit, Expr]]:
 def _needs_surroundings(old: Expr, parent: Expr) -> bool:
     """To read “n − 2 in place of n − 1” says more than “2 in place of 1”."""
     is_bare = as_number(old) is not None or isinstance(parent, Sym)
-    return is_bare and sum(1 for _ in walk(parent)) <= 6
+    return is_bare and length(parent) <= 6
 
 
 def _tidied(node: Expr) -> Expr:
@@ -160,6 +164,8 @@ def _of_node(node: Expr, words: Vocabulary) -> Iterator[Edit]:
             yield Edit(2.4, node, Pow(base, negated(exponent)))
             if isinstance(base, Sum):
                 yield Edit(1.8, node, replace(base, body=Pow(base.body, exponent)))
+        case Call("Var" | "E" as function, args):
+            yield Edit(3, node, Call("E" if function == "Var" else "Var", args), renames=True)
         case Transpose(arg) | Call("sqrt" | "abs" | "log", (arg,)):
             yield Edit(2.3, node, arg)
         case Sum(Pow(base, exponent)):
@@ -197,6 +203,9 @@ def _of_name(sym: Sym, words: Vocabulary) -> Iterator[Edit]:
         for cost, new in ((1.3, sym - 1), (1.4, sym + 1), (1.6, sym - 2)):
             yield Edit(cost, sym, new)
         yield from (Edit(2.4, sym, sym - other) for other in words.sizes if other != sym)
+        yield from (Edit(3.3, sym, total) for total in words.totals)
+    elif _is_scalar(sym) and not sym.indices and N in words.sizes:
+        yield Edit(3.7, sym, Pow(sym, N))
     seen = {sym}
     for other in (*words.written, *words.standard):
         same_arity = len(other.indices) == len(sym.indices)
@@ -207,9 +216,9 @@ def _of_name(sym: Sym, words: Vocabulary) -> Iterator[Edit]:
             kin = _are_kin(sym, new)
             if new.shape == sym.shape and new not in seen and (kin or other in words.written):
                 seen.add(new)
-                yield Edit(2.1 if kin else 2.7, sym, new)
+                yield Edit(2.1 if kin else 2.7, sym, new, renames=True)
     for mean in words.standard:
-        if mean.name == replace(sym.name, accent="bar") and mean != sym and not sym.shape:
+        if mean.name == Name(sym.name.base, accent="bar") and mean != sym and not sym.shape:
             yield Edit(2.9, sym, sym - mean)
 
 
@@ -228,14 +237,28 @@ def _of_terms(node: Expr, terms: tuple[Expr, ...], words: Vocabulary) -> Iterato
     def with_term(place: int, *new: Expr) -> Expr:
         return add(*terms[:place], *new, *terms[place + 1 :])
 
+    if any(term in words.sizes for term in terms):
+        yield from (Edit(1.25, node, node + step) for step in (MINUS_ONE, ONE))
     for place, term in enumerate(terms):
         is_minus = isinstance(term, Neg) or negated(term) != Neg(term)
         bare = negated(term) if is_minus else term
         flipped = with_term(place, negated(term))
         signs = "+ in place of −" if is_minus else "− in place of +"
-        short = sum(1 for _ in walk(node)) <= 5
-        yield Edit(1, node, flipped, "" if short else f"with {signs} before {{}}", (bare,))
-        yield Edit(2.5, node, with_term(place), "" if short else "without the term {}", (bare,))
+        short = length(node) <= 5
+        yield Edit(
+            1 if place else 1.1,
+            node,
+            flipped,
+            "" if short else f"with {signs} before {{}}",
+            (bare,),
+        )
+        yield Edit(
+            2.5 if as_number(term) is None else 1.2,
+            node,
+            with_term(place),
+            "" if short else "without the term {}",
+            (bare,),
+        )
         for edit in _with_factors(bare, words):
             new = Neg(edit.new) if is_minus else edit.new
             yield Edit(edit.cost, node, with_term(place, new), _IN_PLACE, (edit.new, bare))
@@ -244,7 +267,8 @@ def _of_terms(node: Expr, terms: tuple[Expr, ...], words: Vocabulary) -> Iterato
 def _of_factors(node: Expr, factors: tuple[Expr, ...]) -> Iterator[Edit]:
     for place, factor in enumerate(factors):
         rest = mul(*factors[:place], *factors[place + 1 :])
-        yield Edit(2, node, rest, "without the factor {}", (factor,))
+        cost = 2 if as_number(factor) is None else 1.5
+        yield Edit(cost, node, rest, "" if length(node) < 5 else "without the factor {}", (factor,))
         if _is_scalar(factor):
             yield Edit(3, node, Div(rest, factor))
         if place and not _is_scalar(pair := Mul(factors[place - 1 : place + 1])):
@@ -259,27 +283,58 @@ def _of_factors(node: Expr, factors: tuple[Expr, ...]) -> Iterator[Edit]:
 
 
 def _with_factors(term: Expr, words: Vocabulary) -> Iterator[Edit]:
-    if as_number(term) == 0:
+    if as_number(term) == 0 or (isinstance(term, Filled) and term.kind == "zeros"):
         return
-    variances = [
-        sym**2 for sym in words.standard if sym.name.base == "sigma" and not sym.name.label
-    ]
-    for place, factor in enumerate((TWO, *words.sizes, *variances, N - 1)):
-        cost = 2.3 + place / 10
-        if factor == TWO and as_number(term) is not None:
-            continue
-        times = _tidied(mul(factor, term.top if isinstance(term, Div) else term))
-        yield Edit(cost, term, Div(times, term.bottom) if isinstance(term, Div) else times)
-        over = Div(term, factor)
-        if isinstance(term, Div):
-            over = Div(term.top, mul(factor, term.bottom))
-        elif not isinstance(term, Sym | Pow | Num):
-            over = mul(Div(ONE, factor), term)
-        yield Edit(cost + 0.05, term, over)
+    sigmas = [sym for sym in words.standard if sym.name == Name("sigma")]
+    constants = [sym for sym in words.written if not (sym.indices or sym.shape or sym.name.accent)]
+    numbers = [TWO] if as_number(term) is None else []
+    factors = (*numbers, *words.sizes, *(sigma**2 for sigma in sigmas), N - 1, *constants[:4])
+    for place, factor in enumerate(dict.fromkeys(factors)):
+        yield Edit(2.3 + place / 10, term, times(factor, term))
+        yield Edit(2.35 + place / 10, term, _over(term, factor))
 
 
-def _as_term(side: Expr, words: Vocabulary) -> Iterator[Edit]:
+def times(factor: Expr, term: Expr) -> Expr:
+    """The product as one would write it: after a sign or a number, and on top of a fraction."""
+    match term:
+        case Neg(arg):
+            return Neg(times(factor, arg))
+        case Div(top, bottom):
+            return Div(times(factor, top), bottom)
+        case Mul((Div() | Neg() | Num() as first, *rest)):
+            return mul(times(factor, first), *rest)
+        case Num():
+            return _tidied(mul(term, factor))
+    return mul(factor, term)
+
+
+def _over(term: Expr, factor: Expr) -> Expr:
+    match term:
+        case Neg(arg):
+            return Neg(_over(arg, factor))
+        case Div(top, bottom):
+            return Div(top, times(factor, bottom))
+        case Mul((Div() as first, *rest)):
+            return mul(_over(first, factor), *rest)
+    is_tall = not _is_scalar(term) or any(isinstance(node, Sum) for node in walk(term))
+    return mul(Div(ONE, factor), term) if is_tall else Div(term, factor)
+
+
+def _of_side(side: Expr, words: Vocabulary) -> Iterator[Edit]:
+    yield Edit(1.2, side, negated(side), "with the opposite sign")
     yield from _with_factors(side, words)
     if _is_scalar(side):
         yield Edit(3.4, side, Div(ONE, side))
         yield Edit(3.4, side, ONE - side)
+    if shape := _shape(side):
+        yield Edit(3.5, side, ZERO if shape == SCALAR else Filled("zeros", shape), renames=True)
+    if length(side) <= 2:
+        for name in words.standard:
+            if not name.indices and _shape(name) == shape:
+                yield Edit(4, side, name, renames=True)
+                if shape == SCALAR:
+                    yield Edit(4.1, side, name**2, renames=True)
+
+
+def length(expr: Expr) -> int:
+    return sum(1 for _ in walk(expr))

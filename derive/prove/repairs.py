@@ -1,6 +1,6 @@
 """The nearest true claim to a false one: edits are screened on data, then proved."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import TypeAlias
@@ -10,18 +10,37 @@ from derive.core.budget import Budget
 from derive.core.claim import Repair
 from derive.core.context import Context
 from derive.core.errors import OutOfReachError, ShapeError
-from derive.core.expr import Add, Comparison, Div, Expr, Mul, Relation, Sym, as_number, mul
+from derive.core.expr import (
+    ONE,
+    Add,
+    Call,
+    Comparison,
+    Derivative,
+    Div,
+    Expr,
+    Mul,
+    Num,
+    Relation,
+    Sum,
+    Sym,
+    as_number,
+)
 from derive.core.shapes import is_scalar
 from derive.core.tree import children, walk, with_children
 from derive.notation.printer import pretty
-from derive.prove.edits import Edit, Vocabulary, edited_sides, negated
+from derive.prove.edits import Edit, Vocabulary, edited_sides, length, negated, times
 from derive.prove.evaluator.survey import Glossary
 from derive.prove.evaluator.trial import survives
 from derive.prove.prover import Proof, prove
 
 Links: TypeAlias = tuple[Relation, ...]
 # Slips are likelier in the answer than in the question.
-_LEFT_SIDE_COST = 1.5
+_LEFT_COST = 1.5
+# Edits that change the question cost more than working out its answer.
+_WORKED_COST = 5.0
+_LONGEST_PATCH = 14
+_MOMENTS = ("E", "Var", "Cov")
+_SIGN = {"<=": "≤", ">=": "≥", "!=": "≠"}
 _SECONDS_EACH = 0.7
 _MOST_NODES = 300
 _OTHER_SIGNS: dict[Comparison, tuple[Comparison, ...]] = {
@@ -34,7 +53,7 @@ def find_repair(
 ) -> Repair | None:
     """A proved edit of link number `false`: the whole chain if that mends it, or just the link."""
     link = links[false]
-    if _length(link.left) + _length(link.right) > _MOST_NODES:
+    if length(link.left) + length(link.right) > _MOST_NODES:
         return None
 
     def proved(relation: Relation) -> bool:
@@ -47,6 +66,8 @@ def find_repair(
         for relation, edit in _candidates(link, context, budget):
             budget.check()
             if not survives(relation, context, budget) or _is_trivial(relation):
+                continue
+            if _clumsiness(relation) > _clumsiness(link) and edit.cost < _WORKED_COST:
                 continue
             chain = _rejoined(links, false, relation)
             if proved(relation):
@@ -74,28 +95,29 @@ def _candidates(
         words = f"with {new} in place of {old}"
         yield replace(link, comparison=comparison), Edit(0, link.right, link.right, words)
     vocabulary = _vocabulary(link, context)
-    rights = [
+    edits = [
         (e.cost, replace(link, right=new), e) for e, new in edited_sides(link.right, vocabulary)
     ]
-    lefts = [
-        (e.cost + _LEFT_SIDE_COST, replace(link, left=new), e)
-        for e, new in edited_sides(link.left, vocabulary)
-    ]
-    seen = {link}
-    for _, relation, edit in sorted(rights + lefts, key=lambda candidate: candidate[0]):
-        if relation not in seen:
-            seen.add(relation)
-            yield relation, edit
-    if link.comparison == "=":
-        for edit in _worked_edits(link, context, budget):
-            yield replace(link, right=edit.new), edit
+    is_question = any(map(_is_operator, walk(link.left)))
+    for edit, new in edited_sides(link.left, vocabulary):
+        extra = (
+            _WORKED_COST if edit.renames or (is_question and new is not edit.new) else _LEFT_COST
+        )
+        edits.append((edit.cost + extra, replace(link, left=new), edit))
+    edits.sort(key=lambda candidate: candidate[0])
+    yield from ((relation, edit) for cost, relation, edit in edits if cost < _WORKED_COST)
+    worked = list(_worked_edits(link, context, budget)) if link.comparison == "=" else []
+    edits += [(edit.cost, replace(link, right=edit.new), edit) for edit in worked]
+    edits.sort(key=lambda candidate: candidate[0])
+    yield from ((relation, edit) for cost, relation, edit in edits if cost >= _WORKED_COST)
 
 
-_SIGN = {"<=": "≤", ">=": "≥", "!=": "≠"}
+def _is_operator(node: Expr) -> bool:
+    return isinstance(node, Derivative) or (isinstance(node, Call) and node.function in _MOMENTS)
 
 
 def _worked_edits(link: Relation, context: Context, budget: Budget) -> Iterator[Edit]:
-    """What the algebra says is missing, or else what the left side comes to."""
+    """What the left side comes to, and what the algebra says that the right side lacks."""
     left, right = link.left, link.right
 
     def worked(expr: Expr) -> Expr | None:
@@ -104,37 +126,59 @@ def _worked_edits(link: Relation, context: Context, budget: Budget) -> Iterator[
         except (OutOfReachError, ShapeError):
             return None
 
-    answer = worked(left)
-    longest = _length(answer) if answer and not _is_trivial(replace(link, right=answer)) else 20
-    if as_number(right) is None:
-        if (term := worked(left - right)) and _length(term) < longest and term != answer:
-            is_minus = _length(negated(term)) < _length(term)
-            words = "with {} subtracted" if is_minus else "with {} added"
-            yield Edit(0, right, right + term, words, (negated(term) if is_minus else term,))
-        with suppress(ShapeError):
-            factor = is_scalar(right) and worked(Div(left, right))
-            if factor and _length(factor) < min(longest, 8):
-                yield Edit(0, right, mul(factor, right), "with a factor {}", (factor,))
-    if answer:
-        yield Edit(0, right, answer, "with {} on the right", (answer,))
+    def edit(new: Expr, words: str, part: Expr, extra: float) -> Edit:
+        return Edit(_WORKED_COST + extra + length(part) / 6, right, new, words, (part,))
+
+    if answer := worked(left):
+        yield edit(answer, "with {} on the right", answer, 0)
+    if as_number(right) is not None or (answer and length(answer) <= 3):
+        return
+    term = worked(left - right)
+    if term and term != answer and length(term) <= _LONGEST_PATCH and left not in walk(term):
+        if length(negated(term)) < length(term):
+            yield edit(right + term, "with {} subtracted", negated(term), 0.3)
+        else:
+            yield edit(right + term, "with {} added", term, 0.3)
+    elif (factor := worked(Div(left, right))) and length(factor) <= _LONGEST_PATCH / 2:
+        yield edit(times(factor, right), "with a factor {}", factor, 0.3)
 
 
 def _vocabulary(link: Relation, context: Context) -> Vocabulary:
     sides = (link.left, link.right)
-    written = [node for side in sides for node in walk(side) if isinstance(node, Sym)]
+    nodes = [node for side in sides for node in walk(side)]
     heads = [d.head for d in context.definitions if isinstance(d.head, Sym)]
     sizes = sorted(Glossary(context).mentions(sides).in_sizes, key=repr)
     return Vocabulary(
-        _distinct(written), _distinct([*context.symbols, *heads]), tuple(map(Sym, sizes))
+        written=tuple(dict.fromkeys(node for node in nodes if isinstance(node, Sym))),
+        standard=tuple(dict.fromkeys([*context.symbols, *heads])),
+        sizes=tuple(map(Sym, sizes)),
+        totals=tuple(dict.fromkeys(x for x in nodes if isinstance(x, Sum) and length(x) < 8)),
     )
 
 
-def _distinct(syms: Sequence[Sym]) -> tuple[Sym, ...]:
-    return tuple(dict.fromkeys(syms))
+def _clumsiness(relation: Relation) -> int:
+    """How often something is written only to be cancelled, as in n + 1 − 1 or 2n/n."""
+    count = 0
+    for node in (*walk(relation.left), *walk(relation.right)):
+        if isinstance(node, Add):
+            count += sum(as_number(term) is not None for term in node.terms) > 1
+            count += any(negated(term) in node.terms for term in node.terms)
+        elif isinstance(node, Mul | Div):
+            above, below = _factors(node)
+            count += any(factor in below for factor in above)
+            count += any(sum(isinstance(x, Num) for x in part) > 1 for part in (above, below))
+    return count
 
 
-def _length(expr: Expr) -> int:
-    return sum(1 for _ in walk(expr))
+def _factors(expr: Expr) -> tuple[list[Expr], list[Expr]]:
+    """The factors above and below the line."""
+    if isinstance(expr, Div):
+        (a, b), (c, d) = _factors(expr.top), _factors(expr.bottom)
+        return a + d, b + c
+    if not isinstance(expr, Mul):
+        return [] if expr == ONE else [expr], []
+    pairs = [_factors(factor) for factor in expr.factors]
+    return [x for above, _ in pairs for x in above], [x for _, below in pairs for x in below]
 
 
 def _is_trivial(relation: Relation) -> bool:

@@ -103,7 +103,7 @@ def compare_rounded(
     digits = min(map(_significant, written), default=_EXTRA_DIGITS)
     numbers = [side[worst].fraction for side in centre]
     longest = max(map(_significant, written), default=digits)
-    left, right = (_decimal(x, longest + _EXTRA_DIGITS) for x in numbers)
+    left, right = (decimal_text(x, longest + _EXTRA_DIGITS) for x in numbers)
     if printed is None or figure is None:
         return Rounding(outcomes[worst], digits, left, right, None, None)
     corrected = None
@@ -189,7 +189,7 @@ def _half_unit(number: Num) -> Fraction:
     return Fraction(10) ** _exponent(number) / 2
 
 
-def _decimal(number: Fraction, digits: int) -> str:
+def decimal_text(number: Fraction, digits: int = 6) -> str:
     with localcontext(prec=digits):
         shown = (Decimal(number.numerator) / number.denominator).normalize()
     return f"{shown:f}" if -7 < shown.adjusted() < 15 else f"{shown:e}"

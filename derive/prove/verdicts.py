@@ -10,10 +10,12 @@ from derive.core.context import Context
 from derive.core.errors import DeriveError, OutOfReachError
 from derive.core.expr import Relation
 from derive.notation.printer import pretty
+from derive.prove.evaluator.given import Given, Worksheet
+from derive.prove.evaluator.requirements import ALLOWED_SIGNS
 from derive.prove.evaluator.trial import generic_data, try_relation
 from derive.prove.prover import Proof, prove
 from derive.prove.repairs import Links, find_repair
-from derive.prove.rounded import Rounding, compare_rounded, has_decimals
+from derive.prove.rounded import Rounding, compare_rounded, decimal_text, has_decimals
 
 SECONDS = 7.0
 _GLANCE_SECONDS, _PROOF_SECONDS, _SEARCH_SECONDS, _REPAIR_SECONDS = 1.0, 3.5, 2.0, 2.0
@@ -39,19 +41,40 @@ def judge(
                 found = find_repair(claim.links, place, claim.context, share, accept_repair)
                 return replace(verdicts[-1], repair=found)
             return verdicts[-1]
-    return combined(claim, verdicts)
+    return _combined(claim, verdicts)
 
 
-def combined(claim: Claim, verdicts: list[Verdict]) -> Verdict:
+def judge_numbers(claim: Claim, values: Given, budget: Budget | None = None) -> Verdict:
+    """The verdict on these values alone, to the digits printed. `DataError` if one is missing."""
+    verdicts = []
+    for place, link in enumerate(claim.links):
+        if link.comparison == "=":
+            rounding = compare_rounded(link, claim.context, values, budget=budget)
+            verdict = _rounded_verdict(claim, link, rounding)
+        else:
+            verdict = _ordering_verdict(claim, link, Worksheet(claim.context, values))
+        verdicts.append(replace(verdict, link=place))
+    return replace(_combined(claim, verdicts), scope="data")
+
+
+def _ordering_verdict(claim: Claim, link: Relation, sheet: Worksheet) -> Verdict:
+    left, right = (sheet.value(side).fraction for side in (link.left, link.right))
+    sides = Counterexample((), decimal_text(left), decimal_text(right))
+    reason = f"the sides come to {sides.left} and {sides.right}"
+    if (left > right) - (left < right) in ALLOWED_SIGNS[link.comparison]:
+        return Verdict(claim, "proved", reason=reason)
+    return Verdict(claim, "refuted", counterexample=sides, reason=reason)
+
+
+def _combined(claim: Claim, verdicts: list[Verdict]) -> Verdict:
     """The verdict on a chain, from those on its links."""
     for outcome in ("refuted", "undecided"):
         if first := next((v for v in verdicts if v.outcome == outcome), None):
             return first
-    scopes = {verdict.scope for verdict in verdicts}
     return Verdict(
         claim,
         "proved",
-        "rounded" if "rounded" in scopes else "data" if "data" in scopes else "general",
+        "rounded" if any(verdict.scope == "rounded" for verdict in verdicts) else "general",
         tuple(dict.fromkeys(fact for verdict in verdicts for fact in verdict.conditions)),
         reason="; ".join(filter(None, (verdict.reason for verdict in verdicts))),
     )
@@ -71,7 +94,7 @@ def _decided(claim: Claim, link: Relation, budget: Budget) -> Verdict:
     budget.check()
     may_be_rounded = link.comparison == "=" and has_decimals(link, context)
     if may_be_rounded and (rounding := _arithmetic(link, context, budget)):
-        return rounded_verdict(claim, link, rounding)
+        return _rounded_verdict(claim, link, rounding)
     glance = try_relation(link, context, budget=budget.share(_GLANCE_SECONDS))
     obstacle = ""
     if not glance.counterexample:
@@ -136,11 +159,12 @@ def _differs_only_by_rounding(link: Relation, context: Context, budget: Budget) 
     return any(r.outcome != "exact" for r in outcomes) and all(r.agrees for r in outcomes)
 
 
-def rounded_verdict(claim: Claim, link: Relation, rounding: Rounding) -> Verdict:
+def _rounded_verdict(claim: Claim, link: Relation, rounding: Rounding) -> Verdict:
     """The verdict on an equation between printed numbers."""
-    if rounding.outcome != "differs":
-        outcome = "proved" if rounding.agrees else "undecided"
-        return Verdict(claim, outcome, "rounded", reason=rounding.words)  # type: ignore[arg-type]
+    if rounding.agrees:
+        return Verdict(claim, "proved", "rounded", reason=rounding.words)
+    if rounding.outcome == "doubtful":
+        return Verdict(claim, "undecided", "rounded", reason=rounding.words)
     repair = None
     if fixed := rounding.corrected:
         new, old = (

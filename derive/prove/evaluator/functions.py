@@ -8,7 +8,7 @@ from flint import acb, arb, fmpq, fmpq_mat, fmpz
 
 from derive.prove.evaluator.duals import Dual, standing_value
 from derive.prove.evaluator.limits import MOST_BITS, UndefinedError, at_most
-from derive.prove.evaluator.polynomials import Polynomial
+from derive.prove.evaluator.polynomials import Polynomial, Root
 from derive.prove.evaluator.reals import (
     NOUGHT,
     UNITY,
@@ -30,7 +30,7 @@ _MOST_FACTORIAL = 10_000
 def definite(x: Scalar) -> Scalar:
     """The real number at which `x` stands."""
     x = standing_value(x)
-    if isinstance(x, Polynomial):
+    if isinstance(x, Polynomial | Root):
         raise x.obstacle()
     return x
 
@@ -105,6 +105,8 @@ def _sqrt(x: Scalar) -> Scalar:
     if isinstance(x, Dual):
         root = _sqrt(x.value)
         return Dual(x.level, root, x.slope * reciprocal(root) * HALF)
+    if isinstance(x, Polynomial) and x.degree % 2 == 0:
+        return Root(UNITY, x)
     return square_root(definite(x))
 
 

@@ -30,7 +30,13 @@ from derive.prove.evaluator.limits import (
     spend,
 )
 from derive.prove.evaluator.matrices import Value, each, entry, plus, scaled, size_of, transposed
-from derive.prove.evaluator.polynomials import NotPolynomialError, Polynomial, powers, unknown
+from derive.prove.evaluator.polynomials import (
+    NotPolynomialError,
+    Polynomial,
+    powers,
+    require_polynomial,
+    unknown,
+)
 from derive.prove.evaluator.reals import (
     NOUGHT,
     UNITY,
@@ -125,7 +131,7 @@ class Chance:
         spend(20)
         scope = self.scope.under(Outcome(self, fixed)) if fixed else self.random
         try:
-            values = [scope.value(expr, bound) for expr in exprs]
+            values = [each(require_polynomial, scope.value(expr, bound)) for expr in exprs]
         except NotPolynomialError as obstacle:
             needed = sorted(obstacle.unknowns)
         else:

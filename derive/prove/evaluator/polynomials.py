@@ -28,7 +28,7 @@ class Polynomial(Arithmetic):
     degree: int
 
     def __add__(self, other: Scalar) -> Scalar:
-        if isinstance(other, Dual):
+        if isinstance(other, Dual | Root):
             return other + self
         added, degree = (
             (other.terms, other.degree) if isinstance(other, Polynomial) else ({0: other}, 0)
@@ -39,7 +39,7 @@ class Polynomial(Arithmetic):
         return _collected(terms, max(self.degree, degree))
 
     def __mul__(self, other: Scalar) -> Scalar:
-        if isinstance(other, Dual):
+        if isinstance(other, Dual | Root):
             return other * self
         if not isinstance(other, Polynomial):
             return _collected({m: factor * other for m, factor in self.terms.items()}, self.degree)
@@ -59,6 +59,39 @@ class Polynomial(Arithmetic):
 
     def obstacle(self) -> NotPolynomialError:
         return NotPolynomialError({k for monomial in self.terms for k, _ in powers(monomial)})
+
+
+@dataclass(frozen=True, slots=True)
+class Root(Arithmetic):
+    """`factor`·√`radicand`, put off in the hope that it is squared, as s is in E[s²]."""
+
+    factor: Scalar
+    radicand: Polynomial
+
+    def __add__(self, other: Scalar) -> Scalar:
+        raise self.obstacle()
+
+    def __mul__(self, other: Scalar) -> Scalar:
+        if not isinstance(other, Root):
+            return Root(self.factor * other, self.radicand)
+        if other.radicand is not self.radicand:
+            raise self.obstacle()
+        return self.radicand * self.factor * other.factor
+
+    def reciprocal(self) -> Scalar:
+        raise self.obstacle()
+
+    def obstacle(self) -> NotPolynomialError:
+        return self.radicand.obstacle()
+
+
+def require_polynomial(x: Scalar) -> Scalar:
+    if isinstance(x, Root):
+        raise x.obstacle()
+    if isinstance(x, Dual):
+        require_polynomial(x.value)
+        require_polynomial(x.slope)
+    return x
 
 
 def unknown(number: int) -> Polynomial:

@@ -18,7 +18,12 @@ from derive.prove.evaluator.duals import Dual, slope_of
 from derive.prove.evaluator.laws import Chance, Outcome
 from derive.prove.evaluator.limits import MOST_TERMS, MisfitError, UndefinedError, at_most, spend
 from derive.prove.evaluator.matrices import Matrix, Value, cells, each, scalar, size_of, tabulate
-from derive.prove.evaluator.polynomials import NotPolynomialError, Polynomial, unknown
+from derive.prove.evaluator.polynomials import (
+    NotPolynomialError,
+    Polynomial,
+    require_polynomial,
+    unknown,
+)
 from derive.prove.evaluator.reals import (
     NOUGHT,
     UNITY,
@@ -188,6 +193,8 @@ class Scope:
         for definition in self.glossary.definitions.get(use.name, ()):
             head = definition.head
             if isinstance(head, Apply) and len(head.args) == len(args):
+                if self.glossary.needs_formulas(definition, use):
+                    return self.value(definition.applied_to(use) or use, bound)
                 return self._called(head, definition.body, args)
         if use.name in self.glossary.autocovariances:
             return self.lookup(Key(use.name, tuple(map(whole, args))))
@@ -293,7 +300,7 @@ class Scope:
             return self._with({Key(node.index.name): point}, self.level).number(node.body, bound)
 
         try:
-            shape = at(unknown(0))
+            shape = require_polynomial(at(unknown(0)))
         except NotPolynomialError:
             raise OutOfReachError("only integrals of polynomials are worked out") from None
         return functions.integrate(at, _degree(shape), low, high)

@@ -15,6 +15,7 @@ from derive.core.context import (
 from derive.core.expr import (
     Apply,
     Call,
+    Derivative,
     Entry,
     Expr,
     Integral,
@@ -24,7 +25,7 @@ from derive.core.expr import (
     Sym,
     Unit,
 )
-from derive.core.tree import bound_indices, children, sizes
+from derive.core.tree import bound_indices, children, sizes, walk
 
 
 @dataclass
@@ -162,6 +163,14 @@ class Glossary:
         if name not in self._open:
             self._open[name] = self.indices(self.behind(name))
         return self._open[name]
+
+    def needs_formulas(self, definition: Definition, use: Apply) -> bool:
+        """Whether the arguments' values are not enough, as when se(u) takes the variance of u."""
+        if self.behind(use.name).averages:
+            return not self.mentions(use.args).names.isdisjoint(self.laws)
+        formal = children(definition.head)
+        nodes = walk(definition.body)
+        return any(isinstance(x, Derivative) and x.variable not in formal for x in nodes)
 
     def of_laws(self) -> Mentions:
         return self._followed(part for law in self.context.laws for part in _written_in_law(law))

@@ -24,9 +24,9 @@ _MOST_UNMET = 12
 
 # The later ones are reached only if the first leave the claim undefined, as under a logarithm.
 _GENERIC = (
+    Plan(3, 2, "signed", 2),
     Plan(4, 2, "signed", 0),
     Plan(5, 3, "signed", 1),
-    Plan(3, 2, "signed", 2),
     Plan(4, 2, "positive", 4),
     Plan(3, 2, "unit", 6),
     Plan(5, 3, "positive", 8),

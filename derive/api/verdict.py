@@ -1,0 +1,93 @@
+"""`derive.verify`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from derive.api.result import Result, recorded
+from derive.core import claim as core
+from derive.notation.printer import latex, pretty
+from derive.prove.checking import check_claim
+from derive.render.page import Page
+from derive.render.pages.verdict import headline, verdict_page
+
+_EXIT_STATUS = {"proved": 0, "refuted": 1, "undecided": 3}
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict(Result):
+    """Proved for all sizes, refuted with a counterexample, or undecided with the reason."""
+
+    record: core.Verdict
+
+    @property
+    def verdict(self) -> str:
+        """One of proved, refuted and undecided."""
+        return self.record.outcome
+
+    @property
+    def counterexample(self) -> core.Counterexample | None:
+        return self.record.counterexample
+
+    @property
+    def suggestion(self) -> str | None:
+        """A repaired claim that is proved, in LaTeX."""
+        return latex(self.record.repair.links) if self.record.repair else None
+
+    def __bool__(self) -> bool:
+        """True only when proved, so that `assert derive.verify(...)` means what it says."""
+        return self.record.outcome == "proved"
+
+    @property
+    def exit_status(self) -> int:
+        return _EXIT_STATUS[self.record.outcome]
+
+    def page(self) -> Page:
+        return verdict_page(self.record)
+
+    def to_dict(self) -> dict[str, Any]:
+        record, example = self.record, self.record.counterexample
+        claim = record.claim
+        return {
+            "verdict": record.outcome,
+            "scope": record.scope,
+            "summary": headline(record),
+            "read_as": latex(claim.links),
+            "context": claim.context.name,
+            "conventions": [*claim.context.conventions, *claim.readings],
+            "conditions": [fact.words or pretty(fact.relation) for fact in record.conditions],
+            "link": None if record.link is None else record.link + 1,
+            "reason": record.reason or None,
+            "counterexample": example
+            and {
+                "values": dict(example.values),
+                "left": example.left,
+                "right": example.right,
+                "remark": example.remark or None,
+            },
+            "suggestion": self.suggestion,
+            "edit": record.repair and record.repair.edit,
+            "remarks": list(record.remarks),
+        }
+
+
+@recorded
+def verify(
+    claim: object,
+    *,
+    context: str | None = None,
+    let: str | Sequence[object] | None = None,
+    assume: str | Sequence[object] | None = None,
+    data: object = None,
+    model: str | None = None,
+) -> Verdict:
+    """Prove or refute an equation, an inequality or a chain, in LaTeX, plain text or SymPy.
+
+    `context` gives the standard names their meaning, and is inferred if left out. `let` defines
+    names and `assume` adds facts. With `data` and `model`, printed numbers are checked on the data.
+    """
+    if data is None and model is None:
+        return Verdict(check_claim(claim, context=context, let=let, assume=assume))
+    from derive.fitting.printed import check_on_data
+
+    return Verdict(check_on_data(claim, data, model, context=context, let=let, assume=assume))

@@ -1,0 +1,27 @@
+"""`derive verify`."""
+
+from argparse import ArgumentParser, Namespace
+
+from derive.api.result import Result
+from derive.cli.options import add_data_options, add_reading_options
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "claim", help='an equation, inequality or chain in LaTeX or plain text: "SST = SSR + SSE"'
+    )
+    add_reading_options(parser)
+    add_data_options(parser)
+
+
+def run(arguments: Namespace) -> Result:
+    from derive.api.verdict import verify
+
+    return verify(
+        arguments.claim,
+        context=arguments.context,
+        let=arguments.let,
+        assume=arguments.assume,
+        data=arguments.data,
+        model=arguments.model,
+    )
