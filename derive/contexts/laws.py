@@ -261,7 +261,7 @@ def _with_covariance(context: Context, covariance: Expr) -> Context:
 
 
 def with_moment(context: Context, link: Relation) -> Context | None:
-    """The context in which a variable of the model has this mean or variance; None for other facts."""
+    """The model with this mean or variance for one of its variables; None for other facts."""
     moment, value = link.left, link.right
     if (
         not isinstance(moment, Call)

@@ -26,7 +26,7 @@ Texts: TypeAlias = object | Sequence[object] | None
 def read_claim(
     text: object, *, context: str | Context | None = None, let: Texts = None, assume: Texts = None
 ) -> Claim:
-    """Raises `NotationError` if it cannot be read, and `ShapeError` if no shapes conform."""
+    """A claim whose shapes cannot conform is returned with its likeliest ones, to be refuted."""
     typed = _as_text(text)
     require_relation(typed)
     reading, meaning = _read(typed, context, _as_texts(let), _as_texts(assume))
@@ -45,7 +45,7 @@ def read_formula(
 
 
 def finished(formulas: Sequence[Expr], context: Context) -> tuple[Context, tuple[str, ...]]:
-    """The context with the shapes, laws and ranges of the formulas' free names, and the readings."""
+    """The context with shapes, laws and ranges for the free names, and the readings."""
     context, readings = with_random_names(formulas, context)
     return with_ranges(formulas, with_shapes(context, formulas)), tuple(readings)
 
@@ -55,9 +55,9 @@ def _as_text(given: object) -> str:
     if isinstance(given, str):
         return given
     if not isinstance(given, Expr | Relation):
-        from derive.notation.sympy_bridge import from_sympy
+        from derive.notation.sympy_bridge import statement_from_sympy
 
-        return latex(from_sympy(given))
+        return latex(statement_from_sympy(given))
     return latex(given)
 
 
@@ -108,7 +108,7 @@ def _read_in(
         choices += made
     for each in assumptions:
         context = context if each in sizes else with_assumption(context, each)
-    reading = read(text, context, resize=True)
+    reading = read(text, context, resize=True, strict=not parse(text).signs)
     choices = tuple(dict.fromkeys(choices + reading.choices))
     return replace(reading, choices=choices), resized(context, reading.resized)
 
@@ -118,7 +118,7 @@ def _shape_readings(context: Context, start: Context) -> list[str]:
     return [
         f"{pretty(sym)} is read as a column of length {pretty(sym.shape[0])}"
         if sym.shape[1] == ONE
-        else f"{pretty(sym)} is read as a matrix of size {_size(sym.shape[0])}×{_size(sym.shape[1])}"
+        else f"{pretty(sym)} is read as a matrix of size {'×'.join(map(_size, sym.shape))}"
         for sym in context.symbols
         if sym.shape and not known.has(*form_of(sym))
     ]

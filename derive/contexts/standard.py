@@ -205,8 +205,8 @@ def multiple(*, intercept: bool = True) -> Context:
         r"SSE = e'e",
     )
     model = (
-        f"y = Xβ + ε, with X a fixed n×p matrix of full rank{', including a column of ones' * intercept},"
-        " and independent errors of mean 0 and variance σ²."
+        "y = Xβ + ε, with X a fixed n×p matrix of full rank,"
+        f"{' including a column of ones,' * intercept} and independent errors of mean 0 and variance σ²."
     )
     context = saying(aliasing(context, {r"\hat\beta": r"b \hat\beta_{OLS} \hat\beta_{ols}"}), model)
     return _with_anova(context, "n - p", "p - 1" if intercept else "p")

@@ -36,8 +36,12 @@ def fitted(
     kinds: Mapping[Form, tuple[Kind, ...]],
     *,
     resize: bool = False,
+    strict: bool = True,
 ) -> Fitted:
-    """Try the likeliest kinds first, then vary only the names that took part in a misfit."""
+    """Try the likeliest kinds first, then vary only the names that took part in a misfit.
+
+    If nothing conforms and `strict` is off, the formula is returned with its likeliest shapes.
+    """
     faults: list[str] = []
     for broadcast in (False, True):
         start = dict.fromkeys(kinds, 0)
@@ -62,7 +66,10 @@ def fitted(
                     "The shapes of the free names cannot be worked out. "
                     "Give them with `assume`, as in 'A is n by p'."
                 )
-    raise ShapeError(f"The shapes do not conform: {faults[0]}.")
+    if strict:
+        raise ShapeError(f"The shapes do not conform: {faults[0]}.")
+    likeliest = {form: each[0] for form, each in kinds.items()}
+    return _Attempt(glossary, likeliest, False, resize, strict=False).fit(sides)
 
 
 def _place(kind: Kind, kinds: tuple[Kind, ...]) -> int:
@@ -75,8 +82,15 @@ def _are_plain(kinds: Mapping[Form, tuple[Kind, ...]]) -> bool:
 
 class _Attempt:
     def __init__(
-        self, glossary: Glossary, kinds: Mapping[Form, Kind], broadcast: bool, resize: bool
+        self,
+        glossary: Glossary,
+        kinds: Mapping[Form, Kind],
+        broadcast: bool,
+        resize: bool,
+        *,
+        strict: bool = True,
     ) -> None:
+        self.strict = strict
         self.glossary, self.may_broadcast, self.broadcast = glossary, broadcast, False
         known = {size for shape in glossary.shapes.values() for size in shape or ()}
         self.arbitrary = {size for size in known if isinstance(size, Sym) and is_arbitrary(size)}
@@ -110,13 +124,17 @@ class _Attempt:
             try:
                 shape_of(side)
             except ShapeError as error:
-                raise _MisfitError(str(error).partition(": ")[2].rstrip("."), side) from None
+                self._misfit(str(error).partition(": ")[2].rstrip("."), side)
         resized = {size: value for size, value in values.items() if size in self.arbitrary}
         return Fitted(tuple(done), resized, self.broadcast)
 
+    def _misfit(self, fault: str, *culprits: Expr) -> None:
+        if self.strict:
+            raise _MisfitError(fault, *culprits)
+
     def _same(self, first: Expr, second: Expr, fault: str, *culprits: Expr) -> None:
         if not self.sizes.equate(first, second):
-            raise _MisfitError(fault, *culprits)
+            self._misfit(fault, *culprits)
 
     def _is_scalar(self, shape: Shape) -> bool:
         return self.sizes.values(shape) == SCALAR
@@ -185,7 +203,7 @@ class _Attempt:
         value = with_children(expr, (value, *others))
         if isinstance(expr, tree.Entry):
             if self._is_scalar(shape):
-                raise _MisfitError("a scalar has a subscript", first)
+                self._misfit("a scalar has a subscript", first)
             return value, SCALAR
         return value, shape[::-1] if isinstance(expr, tree.Transpose) else shape
 
@@ -238,7 +256,7 @@ class _Attempt:
                 if self._is_scalar(runs[-1]):
                     runs.pop()
         if len(runs) > 1:
-            raise _MisfitError("the factors of a product do not conform", product)
+            self._misfit("the factors of a product do not conform", product)
         return Mul(tuple(factors)), runs[0] if runs else SCALAR
 
     def _call(self, call: Call) -> Shaped:
@@ -267,7 +285,7 @@ class _Attempt:
         if SCALAR in (above, below):
             return value, below if above == SCALAR else above
         if ONE not in above or ONE not in below:
-            raise _MisfitError("a matrix is differentiated by a vector or a matrix", expr)
+            self._misfit("a matrix is differentiated by a vector or a matrix", expr)
         outputs = above[0] if above[1] == ONE else above[1]
         return value, (below[0], outputs) if below[1] == ONE else (outputs, below[1])
 

@@ -10,7 +10,7 @@ from derive.notation.glossary import Form, Glossary, form_of
 
 Kind: TypeAlias = Literal["scalar", "column", "matrix"]
 
-_USUALLY_SCALAR = {"n", "k", "m", "p", "lambda", "sigma", "rho", "tau", "phi", "kappa"}
+USUALLY_SCALAR = {"n", "k", "m", "p", "lambda", "sigma", "rho", "tau", "phi", "kappa"}
 _USUALLY_RANDOM = {"U", "V", "X", "Y", "Z"}
 
 
@@ -47,7 +47,7 @@ def possible_kinds(
             kinds[form] = ("matrix", "column") if fixed else ("matrix", "scalar", "column")
         elif form in shaped:
             kinds[form] = ("column", "matrix")
-        elif form in after and form[0].base not in _USUALLY_SCALAR and not form[1] and has_matrices:
+        elif form in after and form[0].base not in USUALLY_SCALAR and not form[1] and has_matrices:
             kinds[form] = ("column", "scalar")
         elif has_matrices and not form[1]:
             kinds[form] = ("scalar", "column", "matrix")[: 2 + (form in capitals)]

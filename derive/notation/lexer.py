@@ -17,6 +17,7 @@ _BLANK = re.compile(rf"[\s{SEAM}]*")
 _NUMBER = re.compile(
     r"(\d{1,3}((\{,\}|\\,)\d{3})+(?!\d)|\d+|(?=\.\d))(\.\d+)?(e[-+]?\d+(?![_\d]))?"
 )
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?(?![0-9])")
 _LETTERS = re.compile("[A-Za-z]+")
 _SIGN = re.compile(r"\\[A-Za-z]+|\\.|%\*%|\*\*|\.\.\.|[<>:=~]=|(?<![\w)}])!=|\|\||.", re.DOTALL)
 _PRIMES = re.compile(r"\s*(\{(\s*(\\prime|'))+\s*\}|\\prime|')")
@@ -83,6 +84,11 @@ class _Lexer:
         self.spaced = False
 
     def step(self) -> None:
+        # Outside brackets a comma cannot separate arguments, so 2,531 is one number.
+        if _GROUPED.match(self.source, self.position) and not self.in_brackets():
+            grouped = self.take(_GROUPED)
+            assert grouped
+            return self.number(grouped[0].replace(",", ""))
         if number := self.take(_NUMBER if self.source[self.position].isascii() else "(?!)"):
             if number[0]:
                 return self.number(number[0])
@@ -91,6 +97,10 @@ class _Lexer:
         sign = self.take(_SIGN)
         assert sign
         return self.sign(sign[0])
+
+    def in_brackets(self) -> bool:
+        brackets = (token for token in self.found if token.value in ("(", "["))
+        return sum(1 if token.kind == "OPEN" else -1 for token in brackets) > 0
 
     def number(self, typed: str) -> None:
         digits = re.sub(r"\{,\}|\\,", "", typed)

@@ -87,7 +87,7 @@ def _over(resolver: Resolver, item: Item, body: Expr, each: Range) -> Expr:
 
 
 def _length(resolver: Resolver, body: Expr, index: Sym) -> Expr:
-    """A sum without limits runs over the observations, or over the coefficients if it indexes them."""
+    """A sum without limits runs over the observations, or over the coefficients it indexes."""
     sizes = {size for at, size in positions(body, resolver.glossary) if at == index and size}
     return sizes.pop() if len(sizes) == 1 else N
 

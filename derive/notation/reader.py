@@ -68,14 +68,24 @@ class Distribution:
 
 
 def read(
-    text: str, context: Context = _NO_CONTEXT, *, resize: bool = False, is_claim: bool = True
+    text: str,
+    context: Context = _NO_CONTEXT,
+    *,
+    resize: bool = False,
+    is_claim: bool = True,
+    strict: bool = True,
 ) -> Reading:
-    """An expression or a chain. With `resize`, it may fix sizes that the context left arbitrary."""
+    """An expression or a chain.
+
+    With `resize`, it may fix sizes that the context left arbitrary. Without `strict`, shapes that
+    cannot conform are returned as they are.
+    """
     chain = parse(text)
     resolver, sides = _resolved(text, chain, chain.sides, context)
     comparisons = tuple(_comparison(resolver, chain, sides, k) for k in range(len(chain.signs)))
     return replace(
-        _shaped(resolver, sides, resize=resize, is_claim=is_claim), comparisons=comparisons
+        _shaped(resolver, sides, resize=resize, is_claim=is_claim, strict=strict),
+        comparisons=comparisons,
     )
 
 
@@ -190,10 +200,15 @@ def _resolved(
 
 
 def _shaped(
-    resolver: Resolver, sides: Sequence[Expr], *, resize: bool = False, is_claim: bool = True
+    resolver: Resolver,
+    sides: Sequence[Expr],
+    *,
+    resize: bool = False,
+    is_claim: bool = True,
+    strict: bool = True,
 ) -> Reading:
     kinds = possible_kinds(sides, resolver.glossary, resolver.bold, is_claim=is_claim)
-    fit = fitted(sides, resolver.glossary, kinds, resize=resize)
+    fit = fitted(sides, resolver.glossary, kinds, resize=resize, strict=strict)
     if fit.broadcast:
         resolver.note("a number added to a vector is read as added to each entry")
     return Reading(fit.sides, (), tuple(resolver.readings), fit.resized)

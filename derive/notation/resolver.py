@@ -8,6 +8,7 @@ from derive.core import expr as tree
 from derive.core.expr import MINUS_ONE, ONE, ZERO, Add, Div, Expr, Mul, Name, Neg, Num, Pow, Sym
 from derive.notation import derivatives, dots, functions, matrices, operators, symbols
 from derive.notation.glossary import Form, Glossary
+from derive.notation.kinds import USUALLY_SCALAR
 from derive.notation.parser import parse
 from derive.notation.printer import pretty
 from derive.notation.sizes import UNKNOWN
@@ -209,6 +210,10 @@ class Resolver:
                 value = tree.Transpose(value)
             elif script.mark == "!":
                 value = tree.call("factorial", value)
+            elif script.mark == "%":
+                if not isinstance(value, Num):
+                    raise self.fail("A per cent sign can follow only a number.", item.at)
+                value = value / 100
             elif script.body is None:
                 raise self.fail(f"A {script.mark} can go only on a name.", item.at)
             elif script.mark == "_":
@@ -221,7 +226,8 @@ class Resolver:
         return value
 
     def _raised(self, base: Expr, power: Item) -> Expr:
-        may_turn = not isinstance(base, Num)
+        is_number = isinstance(base, Sym) and not base.shape and base.name.base in USUALLY_SCALAR
+        may_turn = not (isinstance(base, Num) or is_number)
         if self._transposes(power, may_turn):
             return tree.Transpose(base)
         exponent = self.argument(power)
@@ -240,7 +246,8 @@ class Resolver:
         if power.scripts or power.text not in ("top", "T", "t"):
             return False
         if power.text == "t":
-            has_matrices = self.usage.matrices or any(self.glossary.shapes.values())
+            bases = {mention.name for mention in self.usage.mentions}
+            has_matrices = self.usage.matrices or any(map(self.glossary.matrix, bases))
             return may_turn and bool(has_matrices) and "t" not in self.usage.letters
         return power.text == "top" or "T" not in self.usage.letters
 

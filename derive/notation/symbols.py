@@ -23,7 +23,7 @@ from derive.core.expr import (
     symbol,
 )  # fmt: skip
 from derive.notation.sizes import UNKNOWN
-from derive.notation.syntax import Chain, Group, Item, Word, parts_of, run_of, spelling
+from derive.notation.syntax import Chain, Group, Item, Word, factors_of, parts_of, run_of, spelling
 from derive.notation.vocabulary import GREEK, LABELS
 
 if TYPE_CHECKING:
@@ -42,6 +42,8 @@ def named(resolver: Resolver, word: Word, subscript: Item | None) -> Expr:
         return _symbol(resolver, standard, (), word)
     if not glossary.knows(plain) and (special := _special(resolver, word, subscript)):
         return special
+    if subscript and (spread := _spread(resolver, word, subscript)):
+        return spread
     if word.accent == "bar" and whole.label == "n":  # the mean of n observations
         subscript = None
     label, indices = _label_and_indices(resolver, plain, subscript) if subscript else ("", ())
@@ -87,6 +89,18 @@ def _special(resolver: Resolver, word: Word, subscript: Item | None) -> Expr | N
     return None
 
 
+def _spread(resolver: Resolver, word: Word, subscript: Item) -> Expr | None:
+    """s_{b₁} and σ_{x̄}: the estimated and the true standard deviation of a statistic."""
+    run = factors_of(subscript)
+    if word.text not in ("s", "S", "sigma") or len(run) != 1 or resolver.naming:
+        return None
+    if not isinstance(inner := run[0].core, Word) or not (inner.accent or inner.text == "b"):
+        return None
+    statistic = resolver.argument(subscript)
+    is_true = word.text == "sigma" and not word.accent
+    return call("sqrt", call("Var", statistic)) if is_true else Apply(Name("se"), (statistic,))
+
+
 def _pieces(resolver: Resolver, subscript: Item) -> list[str | Expr]:
     """A subscript as letters, numbers and words, with formulas such as t − 1 already read."""
     pieces: list[str | Expr] = []
@@ -115,7 +129,12 @@ def _label_and_indices(
     owner = glossary.standard(name, 1)
     two_indices = glossary.has(glossary.standard(name, 2), 2) or name in resolver.usage.matrices
     if two_indices and len(pieces) == 1 and isinstance(pair := pieces[0], str) and len(pair) == 2:
-        pieces = list(pair) if pair not in GREEK and not glossary.has(owner, 1) else pieces
+        is_pair = (
+            pair not in GREEK
+            and "0" not in pair
+            and (name.base in "hH" or not glossary.has(owner, 1))
+        )
+        pieces = list(pair) if is_pair else pieces
     is_entry = two_indices and len(pieces) == 2
     is_sequence = glossary.has(owner, 1) or name in resolver.usage.sequences
     labels: list[str] = []

@@ -75,6 +75,7 @@ SIGNS = {sign: ("RELATION", meaning) for sign, meaning in RELATIONS.items()} | {
         ("TIMES", "/"): r"/ \div",
         ("MARK", "'"): r"' \prime",
         ("MARK", "!"): "!",
+        ("MARK", "%"): r"% \%",
         ("_COMMA", ","): ",",
         ("_SEMICOLON", ";"): ";",
         ("_GIVEN", "|"): r"\mid",
@@ -106,6 +107,7 @@ UNICODE_SIGNS = {letter: "\\" + name for letter, name in GREEK_LETTERS.items()} 
     "∇": r"\nabla", "√": r"\surd", "∞": r"\infty", "‖": r"\|", "∥": r"\|", "∣": "|",
     "…": r"\dots", "⋯": r"\dots", "⊤": r"\top", "⟨": r"\langle", "⟩": r"\rangle",
     "ϵ": r"\epsilon", "ɛ": r"\epsilon", "ϕ": r"\phi", "ϑ": r"\theta", "µ": r"\mu",
-    "𝖾": r"\mathsf{e}", "≻": ">", "⪰": ">=", "½": r"\frac12", "¼": r"\frac14", "¾": r"\frac34", "⅓": r"\frac13",
+    "𝖾": r"\mathsf{e}", "≻": ">", "⪰": ">=",
+    "½": r"\frac12", "¼": r"\frac14", "¾": r"\frac34", "⅓": r"\frac13",
 }  # fmt: skip
 COMBINING_ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0305": "bar", "\u0303": "tilde"}

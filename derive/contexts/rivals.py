@@ -1,0 +1,89 @@
+"""The other meanings that books give to SSR, σ̂², s² and p."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.contexts.building import defining, reached
+from derive.contexts.standard import P
+from derive.core.claim import Claim
+from derive.core.context import Context, Definition
+from derive.core.expr import Expr, Name, Relation, Sym, symbol
+from derive.core.tree import map_children, substitute
+from derive.notation.glossary import Glossary, names_in
+
+_SIGMA_HAT, _S = Name("sigma", "", "hat"), Name("s")
+
+
+def rival_claims(claim: Claim) -> list[tuple[str, Claim]]:
+    """The claim under each other convention that could change its truth, with that in words."""
+    rivals = [(words, replace(claim, context=context)) for words, context in rival_contexts(claim)]
+    if claim.context.name == "multiple":
+        for letter in ("p", "k"):
+            links = tuple(_with_predictors(link, symbol(letter)) for link in claim.links)
+            if links != claim.links:
+                words = f"{letter} as the number of predictors, not counting the intercept"
+                rivals.append((words, replace(claim, links=links)))
+    return rivals
+
+
+def rival_contexts(claim: Claim) -> list[tuple[str, Context]]:
+    """The rivals that differ only in their definitions; `rival_claims` has them all."""
+    context = claim.context
+    formulas = [side for link in claim.links for side in (link.left, link.right)]
+    written = set().union(*map(names_in, formulas))
+    used = {use.name for use in reached(formulas, context)} & Glossary(context).defined
+    rivals = []
+    if Name("SSR") in written & used and context.meaning(symbol("SSE")):
+        rivals += _residual_sums(context, swap=Name("SSE") in written)
+    for name, words, text in _redefinitions(context):
+        if name in written & used:
+            rival = defining(context, text)
+            if rival.definitions[-1] not in context.definitions:
+                rivals.append((words, rival))
+    return rivals
+
+
+def _residual_sums(context: Context, *, swap: bool) -> list[tuple[str, Context]]:
+    """R², F and the mean squares keep their values when the sums of squares change names."""
+    explained, residual = symbol("SSR"), symbol("SSE")
+    bodies = {sym: context.meaning(sym) or sym for sym in (explained, residual)}
+    spelt_out = tuple(
+        replace(each, body=substitute(each.body, {old: new for old, new in bodies.items()}))
+        for each in context.definitions
+    )
+    rival = replace(context, definitions=spelt_out).defining(
+        Definition(explained, bodies[residual])
+    )
+    rivals = [("SSR as the residual sum of squares", rival)]
+    if swap:
+        words = "SSR as the residual sum of squares and SSE as the explained one"
+        rivals.insert(0, (words, rival.defining(Definition(residual, bodies[explained]))))
+    return rivals
+
+
+def _redefinitions(context: Context) -> Iterator[tuple[Name, str, str]]:
+    if context.name not in ("sample", "simple", "multiple"):
+        return
+    squares = "S_{xx}" if context.name == "sample" else "SSE"
+    divisors = {"sample": [], "simple": ["n - 2"], "multiple": ["n - p"]}[context.name]
+    for name, typed, printed in ((_SIGMA_HAT, r"\hat\sigma", "σ̂²"), (_S, "s", "s²")):
+        for divisor in ("n", "n - 1", *divisors):
+            words = f"{printed} with divisor {divisor.replace('-', '−')}"
+            bottom = divisor if divisor == "n" else f"({divisor})"
+            yield name, words, f"{typed}^2 = {squares}/{bottom}"
+    yield Name("se"), "se as the true standard deviation, with σ for s", r"se(u) = \sqrt{Var(u)}"
+    if context.name != "multiple":
+        yield Name("s", "xy"), "s_xy as a sum, with no divisor", "s_{xy} = S_{xy}"
+    if context.name == "simple":
+        yield _S, "s² as the sample variance of y", "s^2 = S_{yy}/(n - 1)"
+    if context.name != "sample":
+        yield Name("MSE"), "MSE with divisor n", "MSE = SSE/n"
+
+
+def _with_predictors(link: Relation, count: Sym) -> Relation:
+    """p − 1 for `count` wherever it is written as a number, though not in the sizes of matrices."""
+
+    def counted(expr: Expr) -> Expr:
+        return P - 1 if expr == count else map_children(expr, counted)
+
+    return Relation(counted(link.left), link.comparison, counted(link.right))
