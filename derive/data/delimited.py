@@ -157,7 +157,7 @@ def _regular_table(text: str, separator: str, header_line: int, empty: Table) ->
         for series in (frame if b'"' in body else ())
     )
     codes = np.frombuffer(body, np.uint8)
-    separators, breaks = (np.count_nonzero(codes == ord(mark)) for mark in (separator, "\n"))
+    separators, breaks = (int(np.count_nonzero(codes == ord(mark))) for mark in (separator, "\n"))
     if (separators - quoted, breaks + 1) != (frame.height * (width - 1), frame.height):
         return None
     if is_footnote([cell or "" for cell in frame.row(-1)], empty.names):

@@ -16,6 +16,7 @@ from derive.data.cells import (
     NumberCells,
     TextCells,
     read_number,
+    shown_mark,
     tidy,
 )
 from derive.data.table import Table, listing, name_key
@@ -155,7 +156,7 @@ def _rough_numbers(cells: Cells) -> Floats:
     """A column's numbers, with NaN for anything else."""
     if isinstance(cells, NumberCells):
         return cells.values
-    mark = next((number.mark for number in cells.numbers if number and number.mark), ".")
+    mark = shown_mark(cells.numbers) or "."
     values = [number.value(mark) if number else None for number in cells.numbers]
     return np.array(values, dtype=np.float64)[cells.codes]
 

@@ -227,6 +227,7 @@ def _of_counts(
 
     findings = [grid("observed", observed, "count")]
     result: Any
+    figures: tuple[Figure, ...]
     if method == "tetrachoric":
         result = numeric.tetrachoric(observed)
         figures = (

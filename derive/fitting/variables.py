@@ -277,4 +277,4 @@ def _without_unused(column: Column) -> Column:
     levels, codes = column.levels or (), column.values.astype(np.intp)
     used = np.bincount(codes, minlength=len(levels)) > 0
     kept = tuple(level for level, is_used in zip(levels, used, strict=True) if is_used)
-    return replace(column, values=(np.cumsum(used) - 1.0)[codes], levels=kept)
+    return replace(column, values=(np.cumsum(used, dtype=np.float64) - 1)[codes], levels=kept)

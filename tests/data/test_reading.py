@@ -157,6 +157,10 @@ def workbook(path, sheets):
             return f'<c r="{place}" t="inlineStr"><is><t>{value}</t></is></c>'
         return f'<c r="{place}"><v>{value}</v></c>'
 
+    def row(values, r):
+        cells = (cell(value, f"{'BCD'[c]}{r}") for c, value in enumerate(values))
+        return f'<row r="{r}">{"".join(cells)}</row>'
+
     def relations(kind, targets):
         each = (
             f'<Relationship Id="r{k}" Type="{links}/{kind}" Target="{t}"/>'
@@ -177,10 +181,7 @@ def workbook(path, sheets):
             "xl/_rels/workbook.xml.rels", relations("worksheet", [f"{n}.xml" for n in sheets])
         )
         for name, rows in sheets.items():
-            body = "".join(
-                f'<row r="{r}">{"".join(cell(v, f"{c}{r}") for c, v in zip("BCD", row, strict=False))}</row>'
-                for r, row in enumerate(rows, 3)
-            )
+            body = "".join(row(values, r) for r, values in enumerate(rows, 3))
             file.writestr(
                 f"xl/{name}.xml",
                 f'<worksheet xmlns="{main}"><sheetData>{body}</sheetData></worksheet>',
