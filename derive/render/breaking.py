@@ -175,11 +175,12 @@ def _width(node: Element) -> float:
     text = node.text or ""
     match node.tag:
         case "mi" | "mn" | "mtext":
-            return sum(0.8 if sign.isupper() else 0.54 for sign in text)
+            boldness = 1.17 if text > "\uffff" else 1
+            return boldness * sum(0.75 if sign.isupper() else 0.53 for sign in text)
         case "mo" if text in "+−×±" or text in _RELATIONS:
-            return 0.8 if node.get("rspace") == "0" else 1.3
+            return 0.8 if node.get("rspace") == "0" else 1.28
         case "mo":
-            return {"∑": 1.6, "∏": 1.5, "∫": 1.0, "\u2061": 0.1, "′": 0.4}.get(text, 0.5)
+            return {"∑": 1.6, "∏": 1.5, "∫": 1.0, "\u2061": 0.1, "′": 0.4, "⋅": 0.75}.get(text, 0.4)
         case "mspace":
             return float(re.sub("[a-z]", "", node.get("width", "0")))
         case "mfrac":

@@ -1,6 +1,7 @@
 """What all writers do alike with displayed lines: print them, split them and line them up."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from derive.notation.printer import Printable, latex, pretty
 from derive.render.breaking import latex_rows, latex_sides, latex_width
@@ -16,7 +17,16 @@ STATUS_WORDS: dict[Status, str] = {
     "approximation": "approximate",
 }
 # A chain lines up under its first relation sign, unless its left side takes more of the line.
-LEFT_SHARE = 0.3
+_LEFT_SHARE = 0.25
+# In print, the share of the line that formulas take when reasons stand beside them.
+_FORMULA_SHARE = 0.63
+
+
+class SetLine(NamedTuple):
+    line: Line
+    # LaTeX, flush left, with the indentation written in.
+    rows: list[str]
+    leaves_room_for_reason: bool
 
 
 def in_latex(maths: Printable | str) -> str:
@@ -37,13 +47,19 @@ def chains(lines: Sequence[Line]) -> list[list[Line]]:
     return found
 
 
-def set_rows(lines: Sequence[Line], width: float) -> Iterator[tuple[Line, list[str]]]:
-    """Each line as rows of LaTeX, flush left, indented and at most `width` ems wide."""
+def set_lines(lines: Sequence[Line], width: float) -> Iterator[SetLine]:
+    """Lines for a printed page that is `width` ems wide."""
+    room = _FORMULA_SHARE * width if any(line.is_explained for line in lines) else width
+    for line, rows in _rows(lines, room):
+        yield SetLine(line, rows, max(latex_width("{}" + row) for row in rows) <= room)
+
+
+def _rows(lines: Sequence[Line], width: float) -> Iterator[tuple[Line, list[str]]]:
     for chain in chains(lines):
         left, _ = latex_sides(in_latex(chain[0].maths))
         taken = latex_width(left)
         indent = rf"\phantom{{{left}}}"
-        if not left or taken > LEFT_SHARE * width:
+        if not left or taken > _LEFT_SHARE * width:
             indent, taken = r"\qquad", 2.0
         for line in chain:
             text = in_latex(line.maths)

@@ -73,8 +73,9 @@ class Prose:
 class Line:
     """One displayed formula: a tree, or LaTeX of our own.
 
-    A line that `continues` leaves out its left side, which is the end of the line above. `finer`
-    holds the lines that this one sums up; in HTML they unfold on a click.
+    A line that `continues` leaves out its left side, which is the end of the line above. One
+    that `follows` from the line above is set close to it. `finer` holds the lines that this one
+    sums up; in HTML they unfold on a click. Later lines refer to this one by its `number`.
     """
 
     maths: Printable | str
@@ -82,11 +83,21 @@ class Line:
     status: Status | None = None
     continues: bool = False
     finer: tuple[Line, ...] = ()
+    follows: bool = False
+    number: int | None = None
+
+    @property
+    def is_explained(self) -> bool:
+        return bool(self.reason or self.status)
+
+    @property
+    def starts_afresh(self) -> bool:
+        return not (self.continues or self.follows)
 
 
 @dataclass(frozen=True)
 class Steps:
-    """Displayed formulas, aligned at their first relation sign."""
+    """Displayed formulas with their reasons. A chain lines up at its first relation sign."""
 
     lines: tuple[Line, ...]
 

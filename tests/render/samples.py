@@ -77,7 +77,7 @@ def sample_page(draw=draw):
         Line(split, "Split the sum.", "proved", continues=True),
     )
     lines = (
-        Line(first, "The spread of $x$.", "definition"),
+        Line(first, "The spread of $x$.", "definition", number=1),
         Line(Relation(first.right, "=", split.right), "Multiply out.", "proved", True, finer),
         Line(Relation(call("E", symbol("epsilon", i)), "=", ZERO), "No bias.", "assumption"),
         Line(r"\hat{\beta}_1 \sim N(\beta_1, \sigma^2/S_{xx})", "It is linear in $y$.", "cited"),

@@ -55,7 +55,7 @@ def test_the_terminal_is_never_overrun(width):
 def test_a_chain_lines_up_in_the_terminal():
     assert (
         "  [definition] The spread of x.\n"
-        "      S_xx = Σ(xᵢ − x̄)²\n"
+        " (1)  S_xx = Σ(xᵢ − x̄)²\n"
         "  ✓ Multiply out.\n"
         "           = Σxᵢ² − 2x̄Σxᵢ + nx̄²\n"
     ) in str(SAMPLE)

@@ -1,6 +1,7 @@
 """The page of a derivation: why it matters, the model, the steps, the results."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from derive.core.context import Fact
@@ -17,9 +18,8 @@ from derive.render.page import (
     Prose,
     Steps,
     Text,
-    display,
 )
-from derive.steps.record import Derivation, Detail, Distributed, Section, Statement, Step
+from derive.steps.record import Derivation, Detail, Distributed, Statement, Step
 
 _SUBSCRIPTED_LAWS = {"chi2": r"\chi^2", "t": "t", "F": "F"}
 
@@ -31,14 +31,18 @@ def derivation_page(
     blocks: list[Block] = [Prose(derivation.motivation)] if derivation.motivation else []
     if derivation.assumptions:
         blocks.append(Callout("Setting", (Items(derivation.assumptions),)))
-    sections = zip(derivation.at_detail(detail).sections, derivation.sections, strict=True)
-    for number, (shown, whole) in enumerate(sections, 1):
-        if shown.title:
-            numbered = len(derivation.sections) > 1
-            blocks.append(Heading(f"{number}. {shown.title}" if numbered else shown.title))
-        blocks += _section(shown, whole)
-    blocks += _ending(derivation)
-    return Page(derivation.title, (*blocks, *appendix))
+    shown = derivation.at_detail(detail)
+    lines = iter(_lines(shown.steps, derivation.steps))
+    for number, section in enumerate(shown.sections, 1):
+        if section.title:
+            prefix = f"{number}. " if len(shown.sections) > 1 else ""
+            blocks.append(Heading(prefix + section.title))
+        for kind, items in groupby(section.items, type):
+            if kind is Step:
+                blocks.append(Steps(tuple(next(lines) for _ in items)))
+            else:
+                blocks += (Prose(str(paragraph)) for paragraph in items)
+    return Page(derivation.title, (*blocks, *_ending(derivation), *appendix))
 
 
 def printable(statement: Statement, *, approximate: bool = False) -> Printable | str:
@@ -63,13 +67,35 @@ def condition_text(fact: Fact) -> Text:
     return fact.words or Maths(fact.relation)
 
 
-def _section(shown: Section, whole: Section) -> Iterator[Block]:
-    originals = iter(whole.steps)
-    for _, run in groupby(shown.items, type):
-        items = list(run)
-        yield from (Prose(item) for item in items if isinstance(item, str))
-        if steps := [item for item in items if isinstance(item, Step)]:
-            yield Steps(tuple(_line(step, _folded_into(step, originals)) for step in steps))
+def _lines(shown: Sequence[Step], every: Sequence[Step]) -> Iterator[Line]:
+    """A line that later ones start from is numbered, and they name it."""
+    sources = _sources(shown)
+    cited = sorted({place for places in sources for place in places})
+    originals = iter(every)
+    for place, step in enumerate(shown):
+        finer = [_line(one) for one in _folded_into(step, originals)]
+        line = _line(step)
+        if labels := [f"({cited.index(source) + 1})" for source in sources[place]]:
+            origin = f"From {' and '.join(labels)}. "
+            line, finer[0] = (replace(one, reason=(origin, one.reason)) for one in (line, finer[0]))
+        number = cited.index(place) + 1 if place in cited else None
+        finer[-1] = replace(finer[-1], number=number)
+        yield replace(line, number=number, finer=tuple(finer) if len(finer) > 1 else ())
+
+
+def _sources(steps: Sequence[Step]) -> list[list[int]]:
+    """For each step that starts afresh, the places of the earlier steps that it is deduced from."""
+    places: dict[Statement, int] = {}
+    sources = []
+    for place, step in enumerate(steps):
+        premises = () if step.continues or step.follows else step.premises
+        sources.append(sorted({places[one] for one in premises if one in places}))
+        statement = step.statement
+        if isinstance(statement, Relation):
+            if not step.continues:
+                start = statement.left
+            places[replace(statement, left=start)] = place
+    return sources
 
 
 def _folded_into(step: Step, originals: Iterator[Step]) -> list[Step]:
@@ -89,25 +115,25 @@ def _ends_alike(step: Step, original: Step) -> bool:
     return ours is theirs
 
 
-def _line(step: Step, finer: Sequence[Step] = ()) -> Line:
-    return Line(
-        printable(step.statement, approximate=step.status == "approximation"),
-        step.reason,
-        step.status,
-        continues=step.continues,
-        finer=tuple(map(_line, finer)) if len(finer) > 1 else (),
-    )
+def _line(step: Step) -> Line:
+    maths = printable(step.statement, approximate=step.status == "approximation")
+    return Line(maths, step.reason, step.status, step.continues, follows=step.follows)
 
 
 def _ending(derivation: Derivation) -> Iterator[Block]:
-    inside: list[Block] = []
-    for result in derivation.results:
-        maths = printable(result.statement, approximate=result.approximate)
-        inside += [Prose(result.remark)] if result.remark else []
-        inside.append(display(maths))
-    if conditions := tuple(map(condition_text, derivation.conditions)):
-        inside += Prose("These hold under the conditions:"), Items(conditions)
+    results = tuple(
+        Line(printable(result.statement, approximate=result.approximate), result.remark)
+        for result in derivation.results
+    )
+    inside: list[Block] = [Steps(results)] if results else []
+    match [condition_text(fact) for fact in derivation.conditions]:
+        case [only]:
+            inside.append(Prose(("Condition: ", only, ".")))
+        case [_, *_] as several:
+            inside += Prose("Conditions:"), Items(tuple(several))
+    if derivation.cites:
+        inside.append(Prose(f"Cited without proof: {'; '.join(derivation.cites)}."))
     if inside:
-        yield Callout(
-            "Results" if len(derivation.results) > 1 else "Result", tuple(inside), "result"
-        )
+        yield Callout("Results" if len(results) > 1 else "Result", tuple(inside), "result")
+    if any(step.status == "proved" for step in derivation.steps):
+        yield Prose("Each line marked ✓ has been proved for every sample size.")

@@ -33,10 +33,12 @@ def _font_face(characters: frozenset[str]) -> str:
     font = TTFont(str(file), lazy=True, recalcBBoxes=False, recalcTimestamp=False)
     italics = (code for code in _ITALICS if unicodedata.normalize("NFKC", chr(code)) in characters)
     # Name records 0, 13 and 14 are the copyright and the licence, which must travel with the font.
-    options = subset.Options(
-        hinting=False, layout_features=["ssty", "dtls", "flac"], name_IDs=[0, 1, 2, 13, 14]
-    )
+    options = subset.Options(hinting=False, layout_features=["ssty"], name_IDs=[0, 1, 2, 13, 14])
     options.drop_tables += ["GPOS", "FFTM"]
+    # Chromium never asks for the script "math", under which the glyphs for scripts are filed.
+    scripts = {record.ScriptTag: record for record in font["GSUB"].table.ScriptList.ScriptRecord}
+    scripts["math"].ScriptTag = "DFLT"
+    font["GSUB"].table.ScriptList.ScriptRecord = [scripts["math"]]
     subsetter = subset.Subsetter(options)
     subsetter.populate(unicodes=[*map(ord, characters), *italics])
     subsetter.subset(font)

@@ -30,16 +30,26 @@
   }
 })
 
-#let step(status, word, reason, ..rows) = block(breakable: rows.pos().len() > 4, spacing: 1em, {
-  if status != none or reason != [] {
-    set text(size: 9.5pt, fill: luma(70))
-    set par(justify: false)
-    if status == "proved" { text(fill: colours.proved, $checkmark$); h(0.4em) }
-    else if status != none { text(fill: colours.at(status), weight: "bold", word); h(0.4em) }
-    reason
-  }
-  for row in rows.pos() { block(inset: (left: 2em), above: 0.8em, below: 0em, fitted(row)) }
-})
+#let reason(status, word, words) = {
+  set text(size: 9pt, fill: luma(60))
+  set par(justify: false, leading: 0.5em)
+  if status == "proved" { text(fill: colours.proved, $checkmark$) + h(0.4em) }
+  else if status != none { text(fill: colours.at(status), weight: "bold", word) + h(0.4em) }
+  words
+}
+
+#let step(number, reason, beside: true, afresh: true, ..rows) = block(
+  breakable: rows.pos().len() > 4, above: if afresh { 1.4em } else { 0.9em },
+  grid(
+    columns: (2em, 1fr, 31%), align: horizon, row-gutter: 0.6em, inset: (y: 0.1em),
+    number,
+    grid.cell(
+      colspan: if beside and reason != none { 1 } else { 2 },
+      stack(spacing: 0.8em, ..rows.pos().map(fitted)),
+    ),
+    ..if reason != none { (grid.cell(x: 2, inset: (left: 0.5em), reason),) },
+  ),
+)
 
 #let callout(tone, title, body) = block(
   width: 100%, spacing: 1.4em, inset: (left: 1em, y: 0.5em),

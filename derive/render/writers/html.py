@@ -138,16 +138,17 @@ def _step(line: Line, left: str, *, starts: bool, toggle: str = "") -> str:
         formula = f'<span class="left">{_maths(left, display=True)}</span>{_terms("{}" + rest)}'
     else:
         formula = _terms(latex)
-    formula = f'<div class="formula">{formula}</div>'
-    if not (line.status or line.reason):
+    number = f'<span class="number">({line.number})</span>' if line.number else ""
+    formula = f'<div class="formula">{number}{formula}</div>'
+    if not line.is_explained:
         return f'<div class="step bare">{formula}</div>'
-    why = _inline(line.reason)
+    why, gap = _inline(line.reason), " afresh" if line.starts_afresh else ""
     if line.status:
         word = STATUS_WORDS[line.status]
         mark = _TICK if line.status == "proved" else word
         why = f'<span class="status" title="{word}">{mark}</span> {why}'
     reason = f'<div class="reason"><span class="why">{why}</span>{toggle}</div>'
-    return f'<div class="step {line.status or ""}">{reason}{formula}</div>'
+    return f'<div class="step {line.status or ""}{gap}">{reason}{formula}</div>'
 
 
 def _terms(latex: str) -> str:

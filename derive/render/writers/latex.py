@@ -1,12 +1,12 @@
 """A page as LaTeX: a whole article, or a fragment that needs only standard packages."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from derive.render import page as blocks
 from derive.render.breaking import columns
 from derive.render.formats import Options
-from derive.render.lines import STATUS_WORDS, in_latex, set_rows
+from derive.render.lines import STATUS_WORDS, in_latex, set_lines
 from derive.render.mathml import mathml
 from derive.render.page import Block, Line, Page, Table, Text, spans
 from derive.render.writers.latex_text import UNICODE_MACRO, as_maths, as_text
@@ -20,11 +20,13 @@ _PREAMBLE = r"""\documentclass[11pt,a4paper,fleqn]{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.5em}
 \setlength{\emergencystretch}{3em}
-\allowdisplaybreaks
-\AtBeginDocument{\setlength{\abovedisplayskip}{3pt}\setlength{\belowdisplayskip}{6pt}}"""
+\AtBeginDocument{\setlength{\abovedisplayskip}{6pt}\setlength{\belowdisplayskip}{6pt}}"""
 _NEEDS = r"% Needs \usepackage[T1]{fontenc}\usepackage{amsmath,amssymb,booktabs,graphicx,longtable}"
+_STEP_MACROS = r"""\providecommand{\stepnumber}[1]{\makebox[2em][l]{#1}}
+\providecommand{\stepreason}[1]%
+  {\llap{\parbox{0.3\linewidth}{\raggedright\footnotesize\strut#1\strut}}}"""
 # Ems in a line of our own article, and of a standard one.
-_WIDTH, _FRAGMENT_WIDTH = 38, 31
+_WIDTH, _FRAGMENT_WIDTH = 41, 32
 _CHARACTERS_PER_EM = 2
 _ROWS_ON_A_PAGE = 36
 
@@ -35,7 +37,7 @@ def write(page: Page, options: Options) -> str:
     head = rf"\section*{{{title}}}" if options.fragment else rf"{{\LARGE\bfseries {title}\par}}"
     parts = [head, _inline(page.subtitle), *map(setter.block, page.blocks)]
     body = "\n\n".join(filter(None, parts))
-    macros = [UNICODE_MACRO] if r"\unicodecharacter" in body else []
+    macros = [_STEP_MACROS, *([UNICODE_MACRO] if r"\unicodecharacter" in body else [])]
     if options.fragment:
         return "\n".join([_NEEDS, *macros, body, ""])
     return "\n".join([_PREAMBLE, *macros, r"\begin{document}", "", body, "", r"\end{document}", ""])
@@ -53,7 +55,7 @@ class _Setter:
             case blocks.Prose(text):
                 return _inline(text)
             case blocks.Steps(lines):
-                return "\n".join(self._steps(lines))
+                return self._steps(lines)
             case blocks.Table():
                 return self._table(block)
             case blocks.Preformatted(text):
@@ -74,18 +76,20 @@ class _Setter:
             case blocks.Callout(title, inner):
                 return "\n\n".join([rf"\subsection*{{{_inline(title)}}}", *map(self.block, inner)])
 
-    def _steps(self, lines: tuple[Line, ...]) -> Iterator[str]:
-        for line, rows in set_rows(lines, self.width):
-            if line.status == "proved":
-                yield rf"\par\noindent{{\small\checkmark\ {_inline(line.reason)}}}"
-            elif line.status or line.reason:
-                word = (
-                    rf"\textbf{{{STATUS_WORDS[line.status].capitalize()}.}} " if line.status else ""
-                )
-                yield rf"\par\noindent{{\small {word}{_inline(line.reason)}}}"
-            # flalign keeps a chain's lines under each other in any document class.
-            body = " \\\\\n".join(rf"  & \qquad \mathopen{{}} {_maths(row)} &" for row in rows)
-            yield _environment("flalign*", body)
+    def _steps(self, lines: tuple[Line, ...]) -> str:
+        body = ""
+        for line, rows, beside in set_lines(lines, self.width):
+            cells = [rf"& \mathopen{{}} {_maths(row)} &" for row in rows]
+            label = f"({line.number})" if line.number else ""
+            cells[0] = rf"\stepnumber{{{label}}} {cells[0]}"
+            if line.is_explained and beside:
+                cells[0] += f"\n    & \\stepreason{{{_reason(line)}}}"
+            elif line.is_explained:
+                cells.append(rf"& & & \stepreason{{{_reason(line)}}}")
+            if body:
+                body += " \\\\[1.2ex]\n" if line.starts_afresh else " \\\\\n"
+            body += " \\\\*\n".join("  " + cell for cell in cells)
+        return "{\\allowdisplaybreaks\\noindent\n" + _environment("flalign*", body) + "}"
 
     def _table(self, table: Table) -> str:
         every = [row for row in (table.header, *table.rows, table.footer) if row]
@@ -113,6 +117,14 @@ class _Setter:
         return (
             r"\noindent" + _environment("minipage", rf"{{\linewidth}}{caption}{body}") + r"\medskip"
         )
+
+
+def _reason(line: Line) -> str:
+    if line.status is None:
+        return _inline(line.reason)
+    word = STATUS_WORDS[line.status].capitalize()
+    mark = r"\checkmark\ " if line.status == "proved" else rf"\textbf{{{word}.}} "
+    return mark + _inline(line.reason)
 
 
 def _environment(name: str, body: str) -> str:

@@ -90,15 +90,16 @@ def _steps(lines: Iterable[Line]) -> Iterator[str]:
             elif line.reason:
                 yield _paragraph(line.reason)
             text = in_latex(line.maths)
-            yield _display(text if line is chain[0] else "{} " + latex_sides(text)[1])
+            yield _display(text if line is chain[0] else "{} " + latex_sides(text)[1], line.number)
 
 
-def _display(latex: str) -> str:
+def _display(latex: str, number: int | None) -> str:
     first, *others = latex_rows(latex, _WIDTH, _WIDTH - 2)
     if others:
         rows = " \\\\\n".join([f"& {first}", *(rf"& \qquad {{}} {row}" for row in others)])
         first = f"\\begin{{aligned}}\n{indent(rows, '  ')}\n\\end{{aligned}}"
-    return f"$$\n{first}\n$$"
+    tag = rf" \tag{{{number}}}" if number else ""
+    return f"$$\n{first}{tag}\n$$"
 
 
 def _table(table: Table) -> str:

@@ -7,12 +7,12 @@ from importlib.resources import files
 from derive.core.errors import DeriveError
 from derive.render import page as blocks
 from derive.render.formats import Options
-from derive.render.lines import STATUS_WORDS, in_latex, set_rows
-from derive.render.page import Block, Line, Page, Table, Text, spans
+from derive.render.lines import STATUS_WORDS, SetLine, in_latex, set_lines
+from derive.render.page import Block, Page, Table, Text, spans
 from derive.render.writers.terminal import plain
 from derive.render.writers.typst_maths import glyphs, quoted, typst_maths
 
-_WIDTH = 38  # ems
+_WIDTH = 41  # ems
 
 
 def write(page: Page, options: Options) -> bytes:
@@ -63,7 +63,7 @@ def _block(block: Block) -> str:
         case blocks.Prose(text):
             return f"#{_content(text)}"
         case blocks.Steps(lines):
-            return "\n".join(_step(line, rows) for line, rows in set_rows(lines, _WIDTH))
+            return "\n".join(map(_step, set_lines(lines, _WIDTH)))
         case blocks.Table():
             return _table(block)
         case blocks.Preformatted(text, language):
@@ -82,10 +82,17 @@ def _listed(texts: Iterable[Text]) -> str:
     return ", ".join(map(_content, texts))
 
 
-def _step(line: Line, rows: list[str]) -> str:
+def _step(set_line: SetLine) -> str:
+    line, rows, beside = set_line
     status = f'"{line.status}", "{STATUS_WORDS[line.status].capitalize()}."' if line.status else ""
+    reason = f"reason({status or 'none, none'}, {_content(line.reason)})"
     formulas = ", ".join("$ " + typst_maths(rf"\displaystyle {row}") + " $" for row in rows)
-    return f"#step({status or 'none, none'}, {_content(line.reason)}, {formulas})"
+    settings = [
+        f'"({line.number})"' if line.number else "none",
+        reason if line.is_explained else "none",
+        f"beside: {str(beside).lower()}, afresh: {str(line.starts_afresh).lower()}",
+    ]
+    return f"#step({', '.join(settings)}, {formulas})"
 
 
 def _table(table: Table) -> str:

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from derive.render import page as blocks
 from derive.render.breaking import columns, unicode_rows, unicode_sides
 from derive.render.formats import Options
-from derive.render.lines import LEFT_SHARE, STATUS_WORDS, chains, in_unicode
+from derive.render.lines import STATUS_WORDS, chains, in_unicode
 from derive.render.page import Block, Line, Page, Table, Text, Verbatim, spans
 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN = "1", "2", "1;31", "32", "33", "36"
@@ -17,7 +17,8 @@ _COLOUR_CODE = re.compile("\x1b\\[[\\d;]*m")
 # A control character in a user's text must not reach the terminal.
 _CONTROLS = dict.fromkeys({*range(32), *range(127, 160)} - {9, 10}, "\ufffd") | {13: ""}
 _KEEP_TOGETHER = "\xa0"
-_FORMULA_INDENT = 6
+_NUMBER_MARGIN = 6
+_NARROWEST_REASON = 30
 
 
 def write(page: Page, options: Options) -> str:
@@ -79,9 +80,7 @@ class _Screen:
             case blocks.Prose(text):
                 return self.wrapped(text)
             case blocks.Steps(lines):
-                return _spaced(
-                    [list(self._chain(chain)) for chain in chains(lines)], _is_bare(lines)
-                )
+                return list(self._steps(lines))
             case blocks.Table():
                 return self.wrapped(block.caption) + self._table(block)
             case blocks.Preformatted(text):
@@ -102,29 +101,41 @@ class _Screen:
         first, *others = self.narrowed(hang).wrapped(text, code) or [""]
         return [f"  {mark} {first}".rstrip(), *(" " * hang + row for row in others)]
 
-    def _chain(self, chain: list[Line]) -> Iterator[str]:
-        margin = 2 if _is_bare(tuple(chain)) else _FORMULA_INDENT
-        room = self.width - margin
-        left, _ = unicode_sides(in_unicode(chain[0].maths))
-        indent = columns(left) + 1 if 0 < columns(left) <= LEFT_SHARE * room else 2
-        for line in chain:
-            yield from self._reason(line)
-            text, start = in_unicode(line.maths).translate(_CONTROLS), 0
-            if line is not chain[0]:
-                text, start = unicode_sides(text)[1], indent
-            first, *others = unicode_rows(text, room - start, room - indent - 2)
-            yield " " * (margin + start) + first
-            for row in others:
-                is_relation = unicode_sides("x " + row)[0] == "x"
-                yield " " * (margin + indent + (0 if is_relation else 2)) + row
+    def _steps(self, lines: tuple[Line, ...]) -> Iterator[str]:
+        """Reasons stand beside their formulas if all leave room for that, and above if not."""
+        explained = any(line.is_explained for line in lines)
+        margin = _NUMBER_MARGIN if any(line.status for line in lines) else 2
+        formulas = [
+            [
+                label.ljust(margin) + row
+                for label, row in zip_longest(_label(line), rows, fillvalue="")
+            ]
+            for chain in chains(lines)
+            for line, rows in zip(chain, _formulas(chain, self.width - margin), strict=True)
+        ]
+        column = max([self.width * 9 // 20, *(columns(row) for rows in formulas for row in rows)])
+        for line, rows in zip(lines, formulas, strict=True):
+            if explained and line.starts_afresh and line is not lines[0]:
+                yield ""
+            if self.width - column < _NARROWEST_REASON:
+                yield from self._reason(line) + rows
+                continue
+            for row, reason in zip_longest(rows, self.narrowed(column)._reason(line), fillvalue=""):
+                yield (_padded(row, column, "l") + reason).rstrip()
 
     def _reason(self, line: Line) -> list[str]:
-        if line.status is None:
-            return ["  " + row for row in self.narrowed(2).wrapped(line.reason)]
         if line.status == "proved":
             return self._hung(self.painted("✓", _GREEN), line.reason, _DIM)
+        if line.status is None:
+            return ["  " + row for row in self.narrowed(2).wrapped(line.reason, _DIM)]
+        label = f"[{STATUS_WORDS[line.status]}]"
+        first, *others = self.narrowed(4).wrapped((label, " ", line.reason))
         code = _CYAN if line.status == "definition" else _YELLOW
-        return self._hung(self.painted(f"[{STATUS_WORDS[line.status]}]", code), line.reason, _DIM)
+        rest = self.painted(first.removeprefix(label), _DIM)
+        return [
+            f"  {self.painted(label, code)}{rest}",
+            *("    " + self.painted(r, _DIM) for r in others),
+        ]
 
     def _table(self, table: Table) -> list[str]:
         """A table that is too wide goes on below, with its first column repeated."""
@@ -171,8 +182,22 @@ def _panels(widths: list[int], room: int) -> list[list[int]]:
     return panels
 
 
-def _is_bare(lines: tuple[Line, ...]) -> bool:
-    return not any(line.reason or line.status for line in lines)
+def _label(line: Line) -> list[str]:
+    return [f" ({line.number})"] if line.number else []
+
+
+def _formulas(chain: list[Line], room: int) -> Iterator[list[str]]:
+    """The rows of each line of a chain."""
+    left, _ = unicode_sides(in_unicode(chain[0].maths))
+    indent = columns(left) + 1 if 0 < columns(left) <= room // 5 else 2
+    for line in chain:
+        text, start = in_unicode(line.maths).translate(_CONTROLS), 0
+        if line is not chain[0]:
+            text, start = unicode_sides(text)[1], indent
+        first, *others = unicode_rows(text, room - start, room - indent - 2)
+        hangs = (0 if unicode_sides("x " + row)[0] == "x" else 2 for row in others)
+        later = (" " * (indent + hang) + row for hang, row in zip(hangs, others, strict=True))
+        yield [" " * start + first, *later]
 
 
 def _columns(text: str) -> int:
