@@ -79,12 +79,13 @@ def verify(
     let: str | Sequence[object] | None = None,
     assume: str | Sequence[object] | None = None,
     data: object = None,
-    model: str | None = None,
+    model: object = None,
 ) -> Verdict:
     """Prove or refute an equation, an inequality or a chain, in LaTeX, plain text or SymPy.
 
     `context` gives the standard names their meaning, and is inferred if left out. `let` defines
-    names and `assume` adds facts. With `data` and `model`, printed numbers are checked on the data.
+    names and `assume` adds facts. With `data` and `model`, printed numbers are checked on the data;
+    `model` is a formula, or a result of `derive.fit`.
     """
     if data is None and model is None:
         return Verdict(check_claim(claim, context=context, let=let, assume=assume))

@@ -1,13 +1,19 @@
 """A verdict on a claim as it was typed, with what another reading of it would give."""
 
+from dataclasses import replace
+
 from derive.contexts.reading import Texts, read_claim
 from derive.core.budget import Budget
 from derive.core.claim import Verdict
 from derive.core.context import Context
 from derive.core.errors import DeriveError
 from derive.notation.printer import latex
+from derive.prove.evaluator.survey import Glossary
 from derive.prove.repairs import Links
-from derive.prove.verdicts import SECONDS, judge
+from derive.prove.verdicts import SECONDS, is_proved, judge
+
+# Assumptions that a book makes once and then leaves unsaid.
+_FORGOTTEN = ("independent", "normal")
 
 
 def check_claim(
@@ -17,12 +23,28 @@ def check_claim(
     claim = read_claim(text, context=context, let=let, assume=assume)
 
     def reads_back(links: Links) -> bool:
-        """A suggestion must verify when it is pasted back, though its context may be inferred anew."""
+        """A suggestion must verify when pasted back, where its context is inferred anew."""
         try:
             again = read_claim(latex(links), context=context, let=let, assume=assume)
         except DeriveError:
             return False
-        same = (again.links, again.context) == (links, claim.context)
-        return same or judge(again, budget=budget, repair=False).outcome == "proved"
+        return (again.links, again.context) == (links, claim.context) or is_proved(again, budget)
 
-    return judge(claim, budget=budget, accept_repair=reads_back)
+    def holds_if(word: str) -> bool:
+        given = [] if assume is None else assume if isinstance(assume, list | tuple) else [assume]
+        try:
+            return is_proved(
+                read_claim(text, context=context, let=let, assume=[*given, word]), budget
+            )
+        except DeriveError:
+            return False
+
+    verdict = judge(claim, budget=budget, accept_repair=reads_back)
+    if verdict.link is None or verdict.scope != "general":
+        return verdict
+    link = claim.links[verdict.link]
+    averages = Glossary(claim.context).mentions((link.left, link.right)).averages
+    if averages and (word := next(filter(holds_if, _FORGOTTEN), None)):
+        remark = f"It holds if the random terms are {word}: assume “{word}”."
+        return replace(verdict, remarks=(*verdict.remarks, remark))
+    return verdict

@@ -244,7 +244,7 @@ def _of_terms(node: Expr, terms: tuple[Expr, ...], words: Vocabulary) -> Iterato
         bare = negated(term) if is_minus else term
         flipped = with_term(place, negated(term))
         signs = "+ in place of −" if is_minus else "− in place of +"
-        short = length(node) <= 5
+        short = length(node) <= (5 if as_number(term) is None else 8)
         yield Edit(
             1 if place else 1.1,
             node,
@@ -288,10 +288,13 @@ def _with_factors(term: Expr, words: Vocabulary) -> Iterator[Edit]:
     sigmas = [sym for sym in words.standard if sym.name == Name("sigma")]
     constants = [sym for sym in words.written if not (sym.indices or sym.shape or sym.name.accent)]
     numbers = [TWO] if as_number(term) is None else []
-    factors = (*numbers, *words.sizes, *(sigma**2 for sigma in sigmas), N - 1, *constants[:4])
+    factors = (*numbers, *words.sizes, *(sigma**2 for sigma in sigmas), N - 1)
     for place, factor in enumerate(dict.fromkeys(factors)):
         yield Edit(2.3 + place / 10, term, times(factor, term))
         yield Edit(2.35 + place / 10, term, _over(term, factor))
+    defined = {sym.name for sym in words.standard}
+    for constant in (sym for sym in constants if sym.name not in defined):
+        yield Edit(3.1, term, times(constant, term))
 
 
 def times(factor: Expr, term: Expr) -> Expr:

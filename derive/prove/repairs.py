@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from typing import TypeAlias
 
 from derive.algebra.tidy import worked_out
@@ -12,6 +13,7 @@ from derive.core.context import Context
 from derive.core.errors import OutOfReachError, ShapeError
 from derive.core.expr import (
     ONE,
+    ZERO,
     Add,
     Call,
     Comparison,
@@ -19,6 +21,7 @@ from derive.core.expr import (
     Div,
     Expr,
     Mul,
+    Neg,
     Num,
     Relation,
     Sum,
@@ -43,6 +46,7 @@ _MOMENTS = ("E", "Var", "Cov")
 _SIGN = {"<=": "≤", ">=": "≥", "!=": "≠"}
 _SECONDS_EACH = 0.7
 _MOST_NODES = 300
+_MOST_ATTEMPTS = 5
 _OTHER_SIGNS: dict[Comparison, tuple[Comparison, ...]] = {
     "<": ("<=", ">", ">="), "<=": (">=",), ">": (">=", "<", "<="), ">=": ("<=",), "!=": ("=",),
 }  # fmt: skip
@@ -61,12 +65,18 @@ def find_repair(
             prove(relation, context, budget.share(_SECONDS_EACH)), Proof
         )
 
-    alone = None
+    def is_random(side: Expr) -> bool:
+        found = glossary.mentions([side])
+        return found.averages and not found.names.isdisjoint(glossary.laws)
+
+    alone, attempts, glossary = None, 0, Glossary(context)
     with suppress(OutOfReachError):
         for relation, edit in _candidates(link, context, budget):
             budget.check()
-            if not survives(relation, context, budget) or _is_trivial(relation):
+            if not survives(relation, context, budget) or _is_trivial(relation, context):
                 continue
+            if is_random(link.left) and not is_random(relation.left):
+                continue  # E[σ] = σ is no repair of E[s] = σ
             if _clumsiness(relation) > _clumsiness(link) and edit.cost < _WORKED_COST:
                 continue
             chain = _rejoined(links, false, relation)
@@ -75,6 +85,8 @@ def find_repair(
                     return Repair(chain, edit.words)
                 if alone is None and len(chain) > 1 and accept((relation,)):
                     alone = Repair((relation,), edit.words)
+            if (attempts := attempts + 1) == _MOST_ATTEMPTS:
+                break
     return alone
 
 
@@ -104,12 +116,22 @@ def _candidates(
             _WORKED_COST if edit.renames or (is_question and new is not edit.new) else _LEFT_COST
         )
         edits.append((edit.cost + extra, replace(link, left=new), edit))
+    if not vocabulary.written:
+        edits = []  # plain arithmetic has one right answer
+    if link.comparison != "=":
+        edits = [each for each in edits if not _gives_up(each[1], link)]
     edits.sort(key=lambda candidate: candidate[0])
     yield from ((relation, edit) for cost, relation, edit in edits if cost < _WORKED_COST)
     worked = list(_worked_edits(link, context, budget)) if link.comparison == "=" else []
     edits += [(edit.cost, replace(link, right=edit.new), edit) for edit in worked]
     edits.sort(key=lambda candidate: candidate[0])
     yield from ((relation, edit) for cost, relation, edit in edits if cost >= _WORKED_COST)
+
+
+def _gives_up(new: Relation, old: Relation) -> bool:
+    """An inequality is easily made true, and pointless, by negating or erasing a side."""
+    pairs = ((new.left, old.left), (new.right, old.right))
+    return any(a != b and (a == ZERO or isinstance(a, Neg)) for a, b in pairs)
 
 
 def _is_operator(node: Expr) -> bool:
@@ -129,7 +151,7 @@ def _worked_edits(link: Relation, context: Context, budget: Budget) -> Iterator[
     def edit(new: Expr, words: str, part: Expr, extra: float) -> Edit:
         return Edit(_WORKED_COST + extra + length(part) / 6, right, new, words, (part,))
 
-    if answer := worked(left):
+    if (answer := worked(left)) and length(answer) <= _LONGEST_PATCH + length(right):
         yield edit(answer, "with {} on the right", answer, 0)
     if as_number(right) is not None or (answer and length(answer) <= 3):
         return
@@ -166,6 +188,7 @@ def _clumsiness(relation: Relation) -> int:
         elif isinstance(node, Mul | Div):
             above, below = _factors(node)
             count += any(factor in below for factor in above)
+            count += any(a == b and isinstance(a, Sym) for a, b in pairwise(above))
             count += any(sum(isinstance(x, Num) for x in part) > 1 for part in (above, below))
     return count
 
@@ -181,8 +204,12 @@ def _factors(expr: Expr) -> tuple[list[Expr], list[Expr]]:
     return [x for above, _ in pairs for x in above], [x for _, below in pairs for x in below]
 
 
-def _is_trivial(relation: Relation) -> bool:
-    """a = a, perhaps with terms or scalar factors in another order."""
+def _is_trivial(relation: Relation, context: Context) -> bool:
+    """a = a, perhaps with terms or scalar factors in another order, or by another name."""
+    sides = (relation.left, relation.right)
+    for name, other in (sides, sides[::-1]):
+        if isinstance(name, Sym) and isinstance(other, Sym) and context.meaning(name) == other:
+            return True
 
     def arranged(expr: Expr) -> Expr:
         parts = [arranged(part) for part in children(expr)]

@@ -1,9 +1,11 @@
 """From a claim to its verdict: proved by the prover, refuted by the evaluator, or undecided."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 
+from derive.contexts.doubts import hint, unexplained
+from derive.contexts.rivals import rival_claims
 from derive.core.budget import Budget
 from derive.core.claim import Claim, Counterexample, Repair, Verdict
 from derive.core.context import Context
@@ -12,7 +14,7 @@ from derive.core.expr import Relation
 from derive.notation.printer import pretty
 from derive.prove.evaluator.given import Given, Worksheet
 from derive.prove.evaluator.requirements import ALLOWED_SIGNS
-from derive.prove.evaluator.trial import generic_data, try_relation
+from derive.prove.evaluator.trial import NO_DATA, generic_data, survives, try_relation
 from derive.prove.prover import Proof, prove
 from derive.prove.repairs import Links, find_repair
 from derive.prove.rounded import Rounding, compare_rounded, decimal_text, has_decimals
@@ -29,19 +31,41 @@ def judge(
     repair: bool = True,
     accept_repair: Callable[[Links], bool] = lambda _: True,
 ) -> Verdict:
-    """The verdict on the first false link, or else the first undecided one, or else on them all."""
+    """The verdict on the first false link, or else the first undecided one, or else on them all.
+
+    With `repair`, a claim that is not proved is also tried with small edits and rival meanings.
+    """
     budget = budget or Budget(SECONDS)
     verdicts = []
     for place, link in enumerate(claim.links):
         verdict = _judge_link(claim, link, budget)
         verdicts.append(verdict if verdict.outcome == "proved" else replace(verdict, link=place))
         if verdict.outcome == "refuted":
-            if repair and verdict.scope == "general":
-                share = budget.share(_REPAIR_SECONDS)
-                found = find_repair(claim.links, place, claim.context, share, accept_repair)
-                return replace(verdicts[-1], repair=found)
-            return verdicts[-1]
-    return _combined(claim, verdicts)
+            break
+    verdict = _combined(claim, verdicts)
+    if verdict.link is None or verdict.scope != "general" or not repair:
+        return verdict
+    verdict = replace(verdict, remarks=tuple(_rival_remarks(claim, budget)))
+    if verdict.outcome == "undecided":
+        return verdict
+    share = budget.share(_REPAIR_SECONDS)
+    found = find_repair(claim.links, verdict.link, claim.context, share, accept_repair)
+    return replace(verdict, repair=found)
+
+
+def is_proved(claim: Claim, budget: Budget) -> bool:
+    """A quick answer, for readings that the author may have meant."""
+    links, context, share = claim.links, claim.context, budget.share(_GLANCE_SECONDS)
+    return all(survives(link, context, share) for link in links) and all(
+        isinstance(prove(link, context, share), Proof) for link in links
+    )
+
+
+def _rival_remarks(claim: Claim, budget: Budget) -> Iterator[str]:
+    for words, rival in rival_claims(claim):
+        if is_proved(rival, budget):
+            yield f"Books differ here: it holds with {words}."
+            return
 
 
 def judge_numbers(claim: Claim, values: Given, budget: Budget | None = None) -> Verdict:
@@ -104,6 +128,8 @@ def _decided(claim: Claim, link: Relation, budget: Budget) -> Verdict:
         if proof.counterexample:
             return Verdict(claim, "undecided", reason=proof.reason)
         obstacle = proof.reason
+    if doubtful := unexplained(replace(claim, links=(link,))):
+        return Verdict(claim, "undecided", reason=hint(doubtful, context))
     trial = try_relation(link, context, thorough=True, budget=budget.share(_SEARCH_SECONDS))
     counterexample = trial.counterexample or glance.counterexample
     if counterexample is None:
@@ -135,6 +161,8 @@ def _why_undecided(obstacle: str, agreements: int, trouble: str) -> str:
     if agreements:
         tried = f"all {agreements} data sets" if agreements > 1 else "the one data set"
         return f"it held on {tried} tried, but no proof was found: {obstacle}"
+    if trouble == NO_DATA:
+        return f"{trouble}; check that they do not contradict each other ({obstacle})"
     if trouble == obstacle:
         return obstacle
     return f"no proof was found ({obstacle}), and it could not be tried on data ({trouble})"

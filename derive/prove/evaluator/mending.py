@@ -14,7 +14,7 @@ from derive.prove.evaluator.matrices import Matrix, cells
 from derive.prove.evaluator.reals import Scalar
 from derive.prove.evaluator.requirements import ALLOWED_SIGNS, Requirement, Setting
 from derive.prove.evaluator.scope import Bound
-from derive.prove.evaluator.solving import linear_step, newton, rescalings
+from derive.prove.evaluator.solving import Residuals, linear_step, newton, rescalings
 from derive.prove.evaluator.structures import restructured
 
 _ROUNDS = 30
@@ -40,18 +40,28 @@ def mended(data: Data, setting: Setting) -> Data | None:
     return None
 
 
-def resolved(data: Data, setting: Setting, broken: Requirement, keep: Key) -> Data | None:
-    """One cheap try at restoring the equations after `keep` was changed, by moving the rest."""
-    if broken.comparison != "=":
-        return None
-    equations = [r for r in setting.requirements if r.comparison == "=" and not r.sizes_only]
-    keys = [key for key in read_by(data, setting, broken) if key != keep]
-    groups = sorted(_groups(data, keys, {}), key=lambda group: group[0].name != keep.name)
-    for group in groups[:2]:
-        solution = linear_step(data, group, partial(_residuals, setting, equations))
-        if _in_domain(solution) and first_breach(solution, setting) is None:
-            return solution
-    return None
+def resolved(data: Data, setting: Setting, keep: Key) -> Iterator[Data]:
+    """Cheap ways to meet the requirements again after `keep` was changed, by moving the rest."""
+    if (breach := first_breach(data, setting)) is None:
+        yield data
+    elif (broken := breach[0]).comparison == "=":
+        equations = [r for r in setting.requirements if r.comparison == "=" and not r.sizes_only]
+        earlier = partial(
+            _residuals, setting, [r for r in equations if not setting.is_later(r, broken)]
+        )
+        groups = _groups(data, [key for key in read_by(data, setting, broken) if key != keep], {})
+        scalars = [group[0] for group in groups if len(group) == 1]
+        own = [group for group in groups if group[0].name == keep.name]
+        for group in [*filter(None, [scalars]), *(own or groups)[:2]]:
+            for solution in _exact_solutions(data, group, earlier):
+                after = first_breach(solution, setting)
+                if _in_domain(solution) and (after is None or setting.is_later(after[0], broken)):
+                    yield from islice(resolved(solution, setting, keep), 1)
+
+
+def _exact_solutions(data: Data, group: list[Key], residuals: Residuals) -> Iterator[Data]:
+    step = _once(partial(linear_step, data, group, residuals))
+    return _in_turn(step, rescalings(data, group, residuals))
 
 
 def _residuals(setting: Setting, equations: list[Requirement], data: Data) -> list[Scalar]:
@@ -174,10 +184,7 @@ def _solved(
     unions = [a + b for a, b in combinations(groups, 2)]
     unions += [a + b for a in groups for b in others if a[0] not in b]
     for group in [*filter(None, [scalars if len(scalars) > 1 else []]), *groups, *unions[:20]]:
-        equations = partial(residuals, group)
-        yield from _in_turn(
-            _once(partial(linear_step, data, group, equations)), rescalings(data, group, equations)
-        )
+        yield from _exact_solutions(data, group, partial(residuals, group))
     for group in filter(None, [scalars, *(g for g in groups if len(g) > 1)][:4]):
         yield from _in_turn(_once(partial(newton, data, group, partial(residuals, group))))
 

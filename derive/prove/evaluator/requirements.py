@@ -136,6 +136,9 @@ class Setting:
         at_most(high - low, MOST_TERMS, "the range of an index")
         return range(low, high + 1)
 
+    def is_later(self, requirement: Requirement, other: Requirement) -> bool:
+        return self.requirements.index(requirement) > self.requirements.index(other)
+
     def breach(self, requirement: Requirement, scope: Scope) -> Bound | None:
         """The first values of its indices at which a requirement fails."""
         instances = self.assignments(scope, requirement.indices, of_fact=True)
@@ -215,6 +218,7 @@ def _domains(
     glossary: Glossary, relations: list[Relation], needs: Needs
 ) -> Iterator[tuple[tuple[Name, int], Domain]]:
     """Bounds that can be met as each number is drawn."""
+    yield (Name("sigma"), 0), Domain(low=(NOUGHT, True))
     yield (
         (N.name, 0),
         Domain(low=(fmpq(needs.least_n), False)) if N.name in needs.sizes else Domain(),

@@ -104,6 +104,7 @@ class Search:
         """Some values of the free indices: all equal, all different, and from both ends."""
         everyone = self.setting.assignments(scope, self.indices, of_fact=False)
         bounds = list(islice(everyone, _MOST_ASSIGNMENTS))
+        bounds.sort(key=lambda bound: sum(abs(value - 1) for value in bound.values()))
         if len(bounds) > most:
             apart = max(bounds, key=lambda bound: len(set(bound.values())))
             stride = bounds[1 : -1 : len(bounds) // most + 1]

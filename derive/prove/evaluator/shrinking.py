@@ -8,7 +8,7 @@ from derive.core.errors import OutOfReachError
 from derive.prove.evaluator.coordinates import Key
 from derive.prove.evaluator.data import Data
 from derive.prove.evaluator.limits import UndefinedError
-from derive.prove.evaluator.mending import first_breach, read_by, resolved
+from derive.prove.evaluator.mending import read_by, resolved
 from derive.prove.evaluator.reals import Scalar
 from derive.prove.evaluator.search import Failure, Search
 
@@ -42,8 +42,10 @@ def shrunk(failure: Failure, search: Search) -> Failure:
     with suppress(OutOfReachError):
         for _ in range(_PASSES):
             before = failure
+            for key in [key for key in coordinates_of(failure, search) if key.kind == "outcomes"]:
+                failure = _simpler(failure, search, key, [key]) or failure
             keys = list(coordinates_of(failure, search))
-            for key in sorted(keys, key=lambda key: key.kind != "outcomes"):
+            for key in keys:
                 failure = _simpler(failure, search, key, keys) or failure
             if failure is before:
                 break
@@ -64,14 +66,10 @@ def _simpler(failure: Failure, search: Search, key: Key, keys: list[Key]) -> Fai
         ):
             continue
         with suppress(UndefinedError):
-            trial: Data | None = data.changed({key: value})
-            if trial and (breach := first_breach(trial, setting)):
-                trial = resolved(trial, setting, breach[0], key)
-            if trial and cost(trial) < cost(data):
-                found = search.failure_at(trial, trial.scope(), failure.bound)
-                filters_hold = all(
-                    f.holds_at(trial.scope(), failure.bound) for f in setting.filters
-                )
-                if found and filters_hold:
+            for trial in resolved(data.changed({key: value}), setting, key):
+                scope = trial.scope()
+                admitted = all(fact.holds_at(scope, failure.bound) for fact in setting.filters)
+                simpler = admitted and cost(trial) < cost(data)
+                if simpler and (found := search.failure_at(trial, scope, failure.bound)):
                     return found
     return None

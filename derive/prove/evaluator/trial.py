@@ -15,6 +15,7 @@ from derive.prove.evaluator.limits import UndefinedError, working
 from derive.prove.evaluator.search import Failure, Search
 from derive.prove.evaluator.shrinking import shrunk
 
+NO_DATA = "no data were found that meet the assumptions"
 _SECONDS = 3.0
 _SHRINKING_SECONDS = 0.5
 _DESCRIBING_SECONDS = 2.0
@@ -118,7 +119,7 @@ def _from_small_to_large(inequality: bool) -> Iterator[Plan]:
 
 def _run(search: Search, plans: Iterable[Plan], enough: int | None) -> tuple[Failure | None, Trial]:
     agreements = obstacles = unmet = 0
-    reason = "no data were found that meet the assumptions"
+    reason = NO_DATA
     for plan in plans:
         try:
             if (sample := search.sample(plan)) is None:

@@ -73,7 +73,8 @@ def _findings(verdict: Verdict) -> Iterator[Block]:
         yield Prose(f"The first {which} link is number {verdict.link + 1} of {len(links)}:")
         yield display(links[verdict.link])
     if verdict.reason:
-        yield Prose(_typeset(_sentence(verdict.reason)))
+        words = _sentence(verdict.reason)
+        yield Prose(words if verdict.scope == "general" else _typeset(words))
     if verdict.conditions:
         yield Prose("Provided that:")
         yield Items(tuple(map(condition_text, verdict.conditions)))
