@@ -17,7 +17,8 @@ def depends_on(expr: Expr, variable: Expr, context: Context) -> bool:
 
 def mentions(expr: Expr, part: Expr) -> bool:
     """Whether a symbol of `part` is written in the formula."""
-    return not free_symbols(part).isdisjoint(free_symbols(expr))
+    wanted = {(sym.name, sym.indices) for sym in free_symbols(part)}
+    return any((sym.name, sym.indices) in wanted for sym in free_symbols(expr))
 
 
 def is_random(expr: Expr, context: Context) -> bool:

@@ -22,6 +22,7 @@ from derive.core.expr import (
     Num,
     Pow,
     Ranged,
+    Sum,
     Sym,
     add,
     as_expr,
@@ -239,6 +240,9 @@ def spliced(expr: Expr, change: Change) -> Expr:
 def rebuilt(expr: Expr, change: Change) -> Expr:
     """Like `spliced`, and if anything changed, this node is tidied."""
     after = spliced(expr, change)
+    match expr, after:
+        case Neg(Sum() | Call()), Neg(Add() as opened):
+            return negated(opened)
     return expr if after is expr else _settled(after)
 
 
@@ -275,7 +279,8 @@ def spelling(expr: Expr) -> Hashable:
 def _settled(expr: Expr) -> Expr:
     match expr:
         case Add(parts):
-            return total(parts)
+            kept = tuple(part for part in parts if not is_zero(part))
+            return Add(kept) if kept[1:] else total(kept, expr)
         case Pow(base, exponent) if exponent == ONE:
             return base
         case Pow(base, _) if isinstance(base, Div) or not is_scalar(base):
@@ -305,7 +310,7 @@ def _in_order(powers: list[tuple[Expr, int]]) -> list[Expr]:
     def place(pair: tuple[Expr, int]) -> tuple[int, str]:
         base, rank = pair[0], _rank(pair[0])
         if not isinstance(base, Sym) or rank == 1 or (rank == 4 and not plain):
-            return rank, "" if rank != 2 else "~"
+            return rank, "~" if rank in (2, 3) or terms(base)[2 if rank == 4 else 1 :] else ""
         letter = base.name.base
         # Errors and residuals come last: x_i e_i, k_i ε_i.
         last = rank == 4 and letter in ("e", "epsilon", "varepsilon")
@@ -319,14 +324,20 @@ def _rank(base: Expr) -> int:
     symbols = free_symbols(base)
     if isinstance(base, Ranged | Derivative):
         return 6
-    if isinstance(base, Call) and base.function != "sqrt":
+    if any(
+        isinstance(part, Call) and part.function != "sqrt" for part in map(_unsigned, terms(base))
+    ):
         return 5
     if isinstance(base, Const) or symbols <= {N} or (N in symbols and _is_count(base)):
         return 1
     if any(sym.indices and sym.name.base not in _COEFFICIENTS for sym in symbols):
         return 4
-    statistic = isinstance(base, Sym) and (base.name.accent == "bar" or base.name.base.isupper())
+    statistic = not isinstance(base, Sym) or base.name.accent == "bar" or base.name.base.isupper()
     return 3 if statistic else 2
+
+
+def _unsigned(term: Expr) -> Expr:
+    return term.arg if isinstance(term, Neg) else term
 
 
 def _is_count(base: Expr) -> bool:

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, overload
 
 from derive.contexts.reading import with_assumption
 from derive.core.context import Context, Definition, Fact
 from derive.core.errors import OutOfReachError
-from derive.core.expr import Expr, Relation
+from derive.core.expr import Expr, Relation, Sym
 from derive.notation.printer import latex
-from derive.notation.reader import read_chain, read_definition
+from derive.notation.reader import read, read_chain, read_definition, read_name
 from derive.steps.checking import StepError, check, distinct_conditions
 from derive.steps.record import (
     Conclusion,
@@ -20,6 +20,7 @@ from derive.steps.record import (
     Distributed,
     Estimator,
     Expansion,
+    Independent,
     Section,
     Statement,
     Step,
@@ -57,6 +58,13 @@ class Working:
         (relation,) = read_chain(given, self.context)
         return relation
 
+    def tex(self, given: Formula) -> str:
+        """A formula for prose, in the same type as the steps: bold matrices, upright names."""
+        if isinstance(given, str):
+            reading = read(given, self.context)
+            return f"${latex(reading.links or reading.sides[0])}$"
+        return f"${latex(self.read(given))}$"
+
     def given(self, *assumptions: str) -> None:
         """The model and its assumptions in words, for the head of the page."""
         self._assumptions += assumptions
@@ -66,6 +74,13 @@ class Working:
 
     def say(self, prose: str) -> None:
         self._items.append(prose)
+
+    def declare(self, name: str, rows: Formula, columns: Formula = 1) -> None:
+        """A free vector or matrix of this shape. Scalars and columns of data need no declaring."""
+        head = read_name(name)
+        assert isinstance(head, Sym)
+        shaped = replace(head, shape=(self.read(rows), self.read(columns)))
+        self.context = replace(self.context, symbols=(*self.context.symbols, shaped))
 
     def define(self, given: str | Definition, reason: str) -> "Equation":
         """A new name, which stands for its formula from here on."""
@@ -95,11 +110,15 @@ class Working:
         """An assumption as `verify` takes it, such as "normal", with no line of its own."""
         self.context = with_assumption(self.context, text)
 
-    def model(self, statement: str | Statement, reason: str) -> "Stated":
+    @overload
+    def model(self, statement: str | Relation, reason: str) -> "Equation": ...
+    @overload
+    def model(self, statement: Distributed | Independent, reason: str) -> "Stated": ...
+    def model(self, statement: str | Statement, reason: str) -> "Equation | Stated":
         """Shows a model that the context holds already, such as y_i = β₀ + β₁x_i + ε_i."""
         shown = self.read_relation(statement) if isinstance(statement, str) else statement
         self._note(Step(shown, reason, "assumption", self.context, "brief"))
-        return Stated(shown)
+        return Equation(self, shown) if isinstance(shown, Relation) else Stated(shown)
 
     def suppose(self, given: str | Relation, reason: str) -> "Equation":
         """An equation to solve. Only the steps that name it as a premise may use it."""

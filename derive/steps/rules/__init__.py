@@ -9,6 +9,7 @@ from derive.steps.rules.arithmetic import (
     expand,
     factor,
     group,
+    reorder,
     simplify,
     work_out,
 )
@@ -32,6 +33,7 @@ from derive.steps.rules.equations import (
     swap_sides,
 )
 from derive.steps.rules.expectations import (
+    autocovariances,
     bilinearity,
     independence,
     linearity,
@@ -63,6 +65,7 @@ from derive.steps.rules.sums import (
     collapse_delta,
     distribute_sums,
     double_sum,
+    evaluate_sums,
     merge_sums,
     pull_constants,
     shift_index,
@@ -81,6 +84,7 @@ __all__ = [
     "add_to_both",
     "apply_to_both",
     "as_trace",
+    "autocovariances",
     "bilinearity",
     "both_sides",
     "cancel",
@@ -102,6 +106,7 @@ __all__ = [
     "double_sum",
     "drop_constant_factor",
     "drop_term",
+    "evaluate_sums",
     "expand",
     "expand_exponentials",
     "expand_logs",
@@ -118,6 +123,7 @@ __all__ = [
     "multiply_both",
     "pull_constants",
     "put",
+    "reorder",
     "shift_index",
     "sign",
     "simplify",

@@ -285,6 +285,17 @@ def group(*by: Formula) -> Rule:
     return Rule(rewrite, reason="Regroup the terms.")
 
 
+def reorder(*positions: int) -> Rule:
+    """Puts the terms at these positions first, in this order."""
+
+    def rewrite(expr: Expr, _: Context) -> Expr:
+        parts = terms(expr)
+        others = (part for k, part in enumerate(parts) if k not in positions)
+        return Add((*(parts[k] for k in positions), *others))
+
+    return Rule(rewrite, reason="Reorder the terms.")
+
+
 def complete_square(variable: Formula) -> Rule:
     """a x² + b x + c becomes a(x + b/2a)² + c − b²/4a."""
 
@@ -299,7 +310,7 @@ def complete_square(variable: Formula) -> Rule:
         constant, linear, leading = (total(by_degree[degree]) for degree in range(3))
         shift = factored(Div(linear, mul(TWO, leading)))
         square = Term.of(factored(leading)) * Term.of(total([unknown, shift])) ** 2
-        return total([square, factored(constant - leading * shift**2)])
+        return total([square, factored(tidy(constant - leading * shift**2))])
 
     def reason(before: Expr, after: Expr, context: Context) -> str:
         return f"Complete the square in ${latex(formula(variable, context))}$."

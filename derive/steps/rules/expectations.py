@@ -2,16 +2,29 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 
+from derive.algebra.equivalence import equivalent
 from derive.algebra.tidy import worked_out
-from derive.core.context import Context
-from derive.core.expr import TWO, Add, Call, Expr, Relation, Sum, call, mul
+from derive.core.context import Autoregression, Context
+from derive.core.expr import TWO, Add, Call, Expr, Neg, Relation, Sum, Sym, call, mul
 from derive.core.shapes import is_scalar
 from derive.core.tree import free_symbols, fresh_index, rename_index, substitute, walk
 from derive.steps.dependence import is_random
 from derive.steps.rules.matrices import transposed
 from derive.steps.rules.rule import Rule, listed
-from derive.steps.terms import Term, everywhere, is_call, product, rebuilt, terms, total, zero_like
+from derive.steps.terms import (
+    Term,
+    everywhere,
+    is_call,
+    positive_first,
+    product,
+    rebuilt,
+    terms,
+    tidy,
+    total,
+    zero_like,
+)
 
 
 def _on_calls(function: str, change: Callable[[Call, Context], Expr], reason: str) -> Rule:
@@ -161,17 +174,44 @@ def mean_square() -> Rule:
     return _on_calls("E", change, "A mean square is the variance plus the squared mean.")
 
 
+def autocovariances() -> Rule:
+    """Cov(x_s, x_t) = γ_{s−t} for a stationary series."""
+
+    def change(node: Call, context: Context) -> Expr:
+        first, second = node.args[0], node.args[-1]
+        for law in context.laws:
+            match law, first, second:
+                case Autoregression(series), Sym(a, (s,)), Sym(b, (t,)) if a == b == series:
+                    lag = positive_first(tidy(s - t))
+                    return Sym(law.autocovariance, (lag.arg if isinstance(lag, Neg) else lag,))
+        return node
+
+    reason = "The series is stationary, so a covariance depends only on the lag."
+    return _on_calls("Var Cov", change, reason)
+
+
 def moments() -> Rule:
     """Puts in the model's value for each E, Var and Cov, and quotes the values used."""
 
     def rewrite(expr: Expr, context: Context) -> Expr:
         if is_call(expr, "E", "Var", "Cov"):
-            return worked_out(expr, context)
+            return _moment(expr, context)
         return rebuilt(expr, lambda child: rewrite(child, context))
 
     def reason(before: Expr, _: Expr, context: Context) -> str:
         found = dict.fromkeys(node for node in walk(before) if is_call(node, "E", "Var", "Cov"))
-        values = [Relation(node, "=", worked_out(node, context)) for node in found]
+        values = [Relation(node, "=", _moment(node, context)) for node in found]
         return f"By the model, {listed(values)}."
 
     return Rule(rewrite, reason=reason)
+
+
+@lru_cache(maxsize=256)
+def _moment(node: Expr, context: Context) -> Expr:
+    """The mean of a response that is defined as mean + error keeps the model's own spelling."""
+    match node:
+        case Call("E", (Sym() as name,)) if isinstance(body := context.meaning(name), Add):
+            fixed = total((part for part in body.terms if not is_random(part, context)), node)
+            if equivalent(node, fixed, context):
+                return fixed
+    return worked_out(node, context)

@@ -76,7 +76,7 @@ def expand_exponentials() -> Rule:
     def power(term: Term) -> Term:
         for base, count in term.powers:
             if isinstance(base, Call) and base.function == "log" and count == 1:
-                return Term.of(tidy(Pow(base.args[0], term.without(base.__eq__).expr)))
+                return Term.of(tidy(Pow(base.args[0], (term / Term.of(base)).expr)))
         return Term.of(call("exp", term.expr))
 
     def change(node: Expr) -> Expr:

@@ -36,10 +36,10 @@ def transposed(expr: Expr) -> Expr:
         case Transpose(arg):
             return arg
         case Add(parts):
-            return Add(tuple(map(transposed, parts)))
+            return Add(tuple(map(_turned, parts)))
         case Mul() | Neg() | Div():
             term = Term.of(expr)
-            return replace(term, matrices=tuple(map(transposed, term.matrices[::-1]))).expr
+            return replace(term, matrices=tuple(map(_turned, term.matrices[::-1]))).expr
         case _ if is_scalar(expr):
             return expr
         case Pow(base, exponent):
@@ -53,12 +53,19 @@ def transposed(expr: Expr) -> Expr:
     return Transpose(expr)
 
 
+def _turned(part: Expr) -> Expr:
+    """A bracket stays whole: (y − Xβ)′."""
+    return Transpose(part) if isinstance(part, Add) and not is_scalar(part) else transposed(part)
+
+
 def symmetries_used(expr: Expr, context: Context) -> Expr:
-    """Without the transposes of the named matrices that are symmetric."""
+    """Without the transposes of the names and brackets that are symmetric."""
 
     def plain(node: Expr) -> Expr:
-        named = isinstance(node, Transpose) and isinstance(node.arg, Sym)
-        return node.arg if named and equivalent(node, node.arg, context) else node  # type: ignore[attr-defined]
+        match node:
+            case Transpose(Sym() | Add() as arg) if shape_of(arg) == shape_of(node):
+                return arg if equivalent(node, arg, context) else node
+        return node
 
     return everywhere(expr, plain)
 
@@ -69,7 +76,7 @@ def transposes() -> Rule:
     def pushed(node: Expr) -> Expr:
         return transposed(node.arg) if isinstance(node, Transpose) else node
 
-    reason = "The transpose of a product is the product of the transposes, in reverse order."
+    reason = "Transpose term by term, and reverse the order of each product."
     return Rule(lambda expr, _: everywhere(expr, pushed), reason=reason)
 
 

@@ -23,8 +23,7 @@ from derive.core.expr import (
 from derive.core.shapes import is_scalar, shape_of
 from derive.core.tree import children, free_symbols, names, walk
 from derive.core.tree import substitute as put
-from derive.notation.printer import latex
-from derive.steps.rules.rule import Formula, Known, Rule, formula, listed
+from derive.steps.rules.rule import Formula, Known, Rule, formula, listed, quotable
 from derive.steps.terms import (
     Term,
     is_call,
@@ -38,7 +37,6 @@ from derive.steps.terms import (
 
 # What a part comes to, if it is the one that is looked for.
 _Matcher = Callable[[Expr], Expr | None]
-_LONGEST_QUOTE = 70
 
 
 def unfold(*which: Formula) -> Rule:
@@ -84,7 +82,7 @@ def fold(*targets: Formula) -> Rule:
     def reason(before: Expr, _: Expr, context: Context) -> str:
         found: list[Relation] = []
         folded(before, context, found)
-        if all(len(latex(relation)) <= _LONGEST_QUOTE for relation in found) and len(found) < 3:
+        if quotable(found):
             return f"Since {listed(found)}."
         return f"Recognise {listed([relation.right for relation in found])}."
 
@@ -104,9 +102,9 @@ def substitute(*lines: Known, backwards: bool = False) -> Rule:
     def reason(before: Expr, _: Expr, context: Context) -> str:
         found: list[Relation] = []
         replaced(before, context, found)
-        if all(len(latex(relation)) <= _LONGEST_QUOTE for relation in found):
+        if quotable(found):
             return f"Substitute {listed(found)}."
-        if all(len(latex(relation.left)) <= _LONGEST_QUOTE for relation in found):
+        if quotable(relation.left for relation in found):
             return f"Substitute for {listed([relation.left for relation in found])}."
         return "Substitute the result above."
 
@@ -129,8 +127,7 @@ def vanish(*lines: Known) -> Rule:
         return visit(expr)
 
     quoted = [line.relation for line in lines]
-    short = quoted and all(len(latex(relation)) <= _LONGEST_QUOTE for relation in quoted)
-    reason = f"Since {listed(quoted)}." if short else "Drop the terms that are zero."
+    reason = f"Since {listed(quoted)}." if quotable(quoted) else "Drop the terms that are zero."
     return Rule(rewrite, reason=reason, premises=lines)
 
 
@@ -200,7 +197,8 @@ def _spelt_as(old: Expr, new: Expr) -> _Matcher:
 
 def _multiple_of(target: Expr, context: Context) -> _Matcher:
     """Looks for ±target, for n times it and for n − 1 times it."""
-    needed = _column_names(unfolded(target, context))
+    opened = unfolded(target, context)
+    needed = set() if isinstance(opened, Sym) else _column_names(opened)
     multiples = [Term(), -Term()]
     if is_scalar(target) and not _free_indices(target):
         multiples += [Term.of(N), Term.of(N - 1)]

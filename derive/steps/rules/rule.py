@@ -7,7 +7,7 @@ from typing import Literal, Protocol, Self, TypeAlias
 from derive.core.context import Context
 from derive.core.expr import Add, Call, Comparison, Div, Expr, Mul, Neg, Ranged, Relation, as_expr
 from derive.core.tree import children
-from derive.notation.printer import latex
+from derive.notation.printer import latex, pretty
 from derive.notation.reader import read_expression
 from derive.steps.record import Detail
 from derive.steps.terms import spelling, spliced
@@ -16,6 +16,7 @@ Formula: TypeAlias = str | Expr | int
 Rewrite: TypeAlias = Callable[[Expr, Context], Expr]
 # A reason may be worded from the formula before the step, the formula after it, and the context.
 Reason: TypeAlias = str | Callable[[Expr, Expr, Context], str]
+_LONGEST_QUOTE = 56
 
 
 class Known(Protocol):
@@ -29,6 +30,11 @@ class Known(Protocol):
 
 def formula(given: Formula, context: Context) -> Expr:
     return read_expression(given, context) if isinstance(given, str) else as_expr(given)
+
+
+def quotable(items: Iterable[Expr | Relation]) -> bool:
+    """Whether these are few and short enough to quote in a reason."""
+    return 0 < sum(len(pretty(item)) for item in set(items)) <= _LONGEST_QUOTE
 
 
 def listed(items: Iterable[Expr | Relation]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from derive.algebra.tidy import worked_out
 from derive.core.context import Context
 from derive.core.expr import (
     ONE,
@@ -12,19 +13,21 @@ from derive.core.expr import (
     Mul,
     Pow,
     Product,
+    Relation,
     Sum,
     as_expr,
     as_number,
     call,
     mul,
 )
-from derive.core.tree import free_symbols, fresh_index, rename_index, substitute
-from derive.steps.rules.rule import Rule
+from derive.core.tree import free_symbols, fresh_index, rename_index, substitute, walk
+from derive.steps.rules.rule import Rule, listed, quotable
 from derive.steps.terms import (
     Term,
     everywhere,
     positive_first,
     product,
+    rebuilt,
     terms,
     tidy,
     total,
@@ -85,6 +88,22 @@ def distribute_sums() -> Rule:
         return expr
 
     return Rule(rewrite, reason="Sum term by term, with the constants outside.")
+
+
+def evaluate_sums() -> Rule:
+    """Puts in the value of each sum, in the usual names, and quotes the values."""
+
+    def rewrite(expr: Expr, context: Context) -> Expr:
+        if isinstance(expr, Sum):
+            return worked_out(expr, context)
+        return rebuilt(expr, lambda child: rewrite(child, context))
+
+    def reason(before: Expr, _: Expr, context: Context) -> str:
+        sums = [node for node in walk(before) if isinstance(node, Sum)]
+        values = [Relation(node, "=", worked_out(node, context)) for node in sums]
+        return f"Since {listed(values)}." if quotable(values) else "Work out the sum."
+
+    return Rule(rewrite, reason=reason)
 
 
 def merge_sums() -> Rule:
@@ -185,7 +204,7 @@ def collapse_delta() -> Rule:
         for base, _ in term.powers:
             if isinstance(base, Call) and base.function == "delta" and node.index in base.args:
                 other = base.args[base.args[0] == node.index]
-                rest = term.without(base.__eq__).expr
+                rest = term.without((base,).__contains__).expr
                 return tidy(substitute(rest, {node.index: other}))
         return node
 

@@ -1,0 +1,81 @@
+"""Solving the normal equations of a model with an intercept, in means and centred sums."""
+
+from collections.abc import Sequence
+from itertools import combinations_with_replacement
+
+from derive.core.context import Definition
+from derive.core.expr import ONE, Expr, N, Name, Sym
+from derive.methods.least_squares.model import SquaresModel
+from derive.steps import rules as r
+from derive.steps.systems import eliminate
+from derive.steps.terms import product, quotient
+from derive.steps.working import Equation, Working
+
+
+class Centring:
+    """Names the means and the centred sums of the columns, which must be plain variables."""
+
+    def __init__(self, work: Working, model: SquaresModel, intercept: int):
+        self._work, self._model, self._intercept = work, model, intercept
+        self._weight = model.weight or ONE
+        self._count = model.summed(model.weight) if model.weight else N
+        self._predictors = [c for k, c in enumerate(model.columns) if k != intercept]
+        self.means: dict[Expr, Expr] = {}
+        self.sums: dict[tuple[Expr, Expr], Expr] = {}
+
+    def solve(self, equations: Sequence[Equation]) -> list[Equation]:
+        model, work = self._model, self._work
+        others = [k for k in range(len(equations)) if k != self._intercept]
+        slopes = [model.estimates[k] for k in others]
+        self._name_statistics()
+        work.section("The solution")
+        totals = r.fold(*(product(self._count, mean) for mean in self.means.values()))
+        intercept = equations[self._intercept].apply(
+            totals, r.divide_both(self._count), r.move_left(model.estimates[self._intercept]).key()
+        )
+        centred = [
+            equations[k].apply(
+                r.substitute(intercept),
+                totals,
+                r.expand(),
+                r.move_left(*slopes).fine(),
+                r.collect(*slopes),
+                r.fold(*self.sums.values()).because("Both are centred sums, as shown above."),
+            )
+            for k in others
+        ]
+        return [*eliminate(centred, slopes), intercept]
+
+    def _name_statistics(self) -> None:
+        model, work = self._model, self._work
+        work.section("Means and centred sums")
+        kind = "weighted " if model.weight else ""
+        for column in (*self._predictors, model.response):
+            assert isinstance(column, Sym)
+            name = model.fresh(work.context, Name(column.name.base, column.name.label, "bar"))
+            mean = quotient(model.summed(product(self._weight, column)), self._count)
+            self.means[column] = work.define(Definition(Sym(name), mean), f"The {kind}mean.").left
+        pairs = [*combinations_with_replacement(self._predictors, 2)]
+        pairs += [(column, model.response) for column in self._predictors]
+        totals = r.fold(*(product(self._count, mean) for mean in self.means.values()))
+        for first, second in pairs:
+            deviations = (column - self.means[column] for column in (first, second))
+            body = model.summed(product(self._weight, *deviations))
+            head = Sym(
+                model.fresh(work.context, Name("S", self._label(first) + self._label(second)))
+            )
+            what = "squares" if first == second else "products"
+            line = work.define(Definition(head, body), f"The {kind}sum of {what} about the mean.")
+            steps = [r.expand(), r.distribute_sums(), totals]
+            if self.sums:
+                steps = [r.together(*steps, r.collect(), reason="Expand it in the same way.")]
+            line.chain().apply(steps, r.collect())
+            self.sums[first, second] = head
+
+    def _label(self, column: Expr) -> str:
+        """x in S_xy. Columns that have no letter of their own are numbered."""
+        assert isinstance(column, Sym)
+        columns = [c.name for c in self.means if isinstance(c, Sym)]
+        if all(len(name.base) == 1 and not name.label for name in columns):
+            return column.name.base
+        return "y" if column == self._model.response else str(self._predictors.index(column) + 1)

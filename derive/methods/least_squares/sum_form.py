@@ -1,0 +1,179 @@
+"""Least squares in sums: derivatives, normal equations, their solution and the minimum."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.core.context import Definition
+from derive.core.expr import (
+    ONE,
+    ZERO,
+    Add,
+    Apply,
+    Derivative,
+    Expr,
+    Name,
+    Neg,
+    Relation,
+    Sum,
+    Sym,
+    add,
+)
+from derive.core.tree import free_symbols, substitute
+from derive.methods.least_squares.centring import Centring
+from derive.methods.least_squares.model import SquaresModel
+from derive.notation.printer import latex
+from derive.steps import rules as r
+from derive.steps.dependence import mentions
+from derive.steps.record import Estimator
+from derive.steps.rules.rule import listed
+from derive.steps.systems import eliminate
+from derive.steps.terms import positive_first, product, tidy, total
+from derive.steps.working import Chain, Equation, Working
+
+
+class SumSquares:
+    """The parts of the derivation, to be called in this order. Each writes its own section.
+
+    The objective is a function of `variables`, which are by default the model's parameters.
+    """
+
+    def __init__(self, work: Working, model: SquaresModel, variables: Sequence[Expr] = ()):
+        self.work, self.given = work, model
+        self.model = model
+        self._variables = tuple(variables) or model.symbols
+        self._name = model.fresh(work.context, *map(Name, model.criterion_letters))
+        self.slopes: list[Chain] = []
+        self.conditions: list[Equation] = []
+        self.equations: list[Equation] = []
+        self.solutions: list[Equation] = []
+        self.centring: Centring | None = None
+
+    def criterion(self, values: Sequence[Expr]) -> Apply:
+        return Apply(self._name, tuple(values))
+
+    def name_columns(self) -> None:
+        """Gives a letter to each column of a linear model that is more than a plain variable."""
+        model = self.model
+        columns = [self._lettered(column, "uvzqr") for column in model.columns]
+        response = self._lettered(positive_first(tidy(model.response - model.offset)), "zvuqr")
+        if (*columns, response) != (*model.columns, model.response):
+            mean = total(map(product, model.symbols, columns))
+            self.model = replace(model, response=response, mean=mean, context=self.work.context)
+
+    def _lettered(self, column: Expr, letters: str) -> Expr:
+        if isinstance(column, Sym) or self.model.index not in free_symbols(column):
+            return column
+        name = self.model.fresh(self.work.context, *map(Name, letters))
+        head = Sym(name, (self.model.index,))
+        return self.work.define(Definition(head, column), "A name for this column.").left
+
+    def objective(self) -> Equation:
+        model = self.model
+        body = model.at(self._variables, model.objective)
+        return self.work.define(
+            Definition(self.criterion(self._variables), body), model.objective_words
+        )
+
+    def differentiate(self) -> list[Chain]:
+        self.work.section("The derivatives")
+        criterion = self.criterion(self._variables)
+        self.slopes = [
+            self.work.chain(Derivative(criterion, variable)).apply(
+                r.unfold(criterion).fine(),
+                r.under_sum(),
+                r.chain_rule(),
+                r.together(r.pull_constants(), r.cancel(), reason="Take the constants outside."),
+            )
+            for variable in self._variables
+        ]
+        return self.slopes
+
+    def set_to_zero(self) -> list[Equation]:
+        """One first-order condition per parameter, each followed by its normal equation."""
+        model, work = self.model, self.work
+        where = "" if self._variables == model.estimates else f", at {listed(model.estimates)},"
+        work.section("The normal equations", f"At a minimum{where} every derivative is zero.")
+        hatted = dict(zip(self._variables, model.estimates, strict=True))
+        for variable, slope in zip(self._variables, self.slopes, strict=True):
+            reason = f"Set the derivative by ${latex(variable)}$ to zero."
+            line = work.suppose(Relation(substitute(slope.right, hatted), "=", ZERO), reason)
+            line = line.apply(r.drop_constant_factor(add(*model.estimates, model.response)))
+            self.conditions.append(line)
+            if model.is_linear:
+                line = line.apply(
+                    r.expand(), r.distribute_sums(), r.move_left(*model.estimates).key()
+                )
+            self.equations.append(line)
+        return self.equations
+
+    def solve(self) -> list[Equation]:
+        """Each estimator's formula, in an order in which they can be evaluated."""
+        model, work = self.model, self.work
+        if (place := intercept_of(model)) is None or len(model.parameters) == 1:
+            work.section("The solution")
+            self.solutions = eliminate(self.equations, model.estimates)
+        else:
+            self.centring = Centring(work, model, place)
+            self.solutions = self.centring.solve(self.equations)
+        work.adopt(*self.solutions)
+        return self.solutions
+
+    def prove_minimum(self) -> Chain:
+        """Shows that no step away from the estimates lowers the objective."""
+        model, work = self.model, self.work
+        letter = model.fresh(work.context, Name("d"), Name("delta"), Name("h")).base
+        first = 0 if model.columns[0] == ONE else 1
+        count = len(model.parameters)
+        moves = [Sym(Name(letter, str(first + k) if count > 1 else "")) for k in range(count)]
+        work.section(
+            "Why it is a minimum",
+            f"A zero derivative does not yet make a minimum. Move away from it by any"
+            f" {listed(moves)}, and see what happens to ${latex(Sym(self._name))}$.",
+        )
+        name = model.fresh(work.context, Name("e"), Name("r"))
+        fitted = Definition(Sym(name, (model.index,)), model.at(model.estimates, model.residual))
+        residual = work.define(fitted, "The residual.").left
+        balances = [self._restated(line, residual) for line in self.conditions]
+        best = self.criterion(model.estimates)
+        moved = self.criterion([a + b for a, b in zip(model.estimates, moves, strict=True)])
+        regrouped = r.together(r.expand(), r.group(*moves), r.fold(residual))
+        return work.chain(moved).apply(
+            r.unfold(moved),
+            regrouped.at(lambda node: isinstance(node, Add) and mentions(node, model.response))
+            .inside()
+            .at(Sum)
+            .because(f"Gather the terms that make up ${latex(residual)}$."),
+            r.expand(keep=(total(map(product, moves, model.columns)),)),
+            r.together(r.split_sums(), r.pull_constants(), reason="Sum term by term.").fine(),
+            r.together(r.expand(), r.distribute_sums(), r.expand())
+            .at(lambda node: _is_cross_term(node, residual, moves))
+            .because("Split the cross term."),
+            r.collect(*moves).at(Add).fine() if model.penalty else (),
+            r.vanish(*balances).because("The cross terms are zero, by the normal equations."),
+            r.fold(best).because(f"Definition of ${latex(Sym(self._name))}$.").key(),
+            r.Rule(lambda *_: best, comparison=">=", reason="No square is negative."),
+        )
+
+    def _restated(self, condition: Equation, residual: Expr) -> Equation:
+        line = r.fold(residual).rewrite(condition.left, self.work.context)
+        return self.work.show(Relation(line, "=", ZERO), "A normal equation, in residuals.")
+
+    def estimator(self) -> Estimator:
+        statistic = Definition(
+            Sym(self._name), self.given.at(self.given.estimates, self.given.objective)
+        )
+        formulas = [line.relation for line in self.solutions]
+        return self.given.estimator(self.work.context, formulas, [statistic])
+
+
+def intercept_of(model: SquaresModel) -> int | None:
+    """The position of the parameter that multiplies 1, unless it is penalised."""
+    for place, (symbol, column) in enumerate(zip(model.symbols, model.columns, strict=True)):
+        if column == ONE and not (model.penalty and mentions(model.penalty, symbol)):
+            return place
+    return None
+
+
+def _is_cross_term(node: Expr, residual: Expr, moves: Sequence[Expr]) -> bool:
+    symbols = free_symbols(node)
+    return isinstance(node, Neg) and residual in symbols and not symbols.isdisjoint(moves)
