@@ -27,14 +27,17 @@ _MANY_ROWS, _THINNING = 50_000, 32
 def likelihood_formulas(
     problem: Problem, start: Start, solution: Generated, information: Generated | None = None
 ) -> Estimates:
-    """`solution` gives the estimates and then, in a regression, the information."""
+    """`solution` gives the estimates and then, if it has to be tested, minus the Hessian."""
     names, results = problem.model.parameters, solution(*problem.inputs)
-    if len(results) > len(names) and _condition(results[-1], finite_only=True) > _WORST_CONDITION:
-        raise CollinearityError(
-            f"These data cannot tell {listed(names)} apart: a column is constant, or the terms are "
-            "collinear or nearly so. Drop a term, or give more varied data."
-        )
     theta = np.array(results[: len(names)], dtype=float)
+    if len(results) > len(names) and np.isfinite(curvature := np.atleast_2d(results[-1])).all():
+        if _condition(curvature) > _WORST_CONDITION:
+            raise CollinearityError(
+                f"These data do not determine {listed(names)}: a column is constant, or the terms "
+                "are collinear or nearly so. Drop a term, or give more varied data."
+            )
+        if np.linalg.eigvalsh(_scaled(curvature))[0] < 0:
+            raise NumericError("For these data the root of the score is not a maximum.")
 
     def cov() -> Floats:
         return _inverse(problem.at(information)(theta) if information else _unknown(theta))
@@ -228,12 +231,14 @@ def _start(problem: Problem, start: Start, merit: Callable[[Floats], float]) -> 
     return best
 
 
-def _condition(matrix: Any, *, finite_only: bool = False) -> float:
-    square = np.atleast_2d(matrix)
-    if not np.isfinite(square).all():
-        return 1.0 if finite_only else np.inf
+def _scaled(square: Floats) -> Floats:
     scale = np.sqrt(np.abs(square.diagonal()))
-    return float(np.linalg.cond(square / scale / scale[:, None])) if scale.all() else np.inf
+    return np.asarray(square / scale / scale[:, None])
+
+
+def _condition(matrix: Any) -> float:
+    scaled = _scaled(np.atleast_2d(matrix))
+    return float(np.linalg.cond(scaled)) if np.isfinite(scaled).all() else np.inf
 
 
 def _unknown(theta: Floats) -> Floats:

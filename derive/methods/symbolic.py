@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, TypeAlias, TypeVar
 
@@ -21,6 +22,7 @@ from derive.core.expr import (
     Neg,
     Num,
     Pow,
+    Sum,
     Sym,
     add,
     as_expr,
@@ -28,6 +30,7 @@ from derive.core.expr import (
     call,
     mul,
 )
+from derive.core.tree import free_symbols
 
 Symbolic: TypeAlias = sympy.Expr
 _Value = TypeVar("_Value")
@@ -47,16 +50,23 @@ _COMPOSED: dict[str, Callable[[Symbolic], Symbolic]] = {
     "trigamma": lambda u: sympy.polygamma(1, u),
 }
 _NAMES = {function: name for name, function in _FUNCTIONS.items()}
-_CALLS_PER_POLL = 4096
+_CALLS_PER_POLL, _HIGHEST_POWER = 4096, 12
 
 
 class Atoms:
     """Converts both ways. Names, sums and whatever SymPy has no use for become plain symbols.
 
-    A parameter such as σ² is one symbol, so σ is its root.
+    A parameter such as σ² is one symbol, so σ is its root. A bracket is written so that the
+    `leading` name has a plus sign, as in y − p, unless it is known to be positive as it is.
     """
 
-    def __init__(self, positive: Iterable[Expr] = (), powers: Iterable[Expr] = ()) -> None:
+    def __init__(
+        self,
+        positive: Iterable[Expr] = (),
+        powers: Iterable[Expr] = (),
+        leading: Expr | None = None,
+    ) -> None:
+        self._leading = leading
         self._positive = {N, *positive}
         self._powers = {power.base: power for power in powers if isinstance(power, Pow)}
         self._symbols: dict[Expr, Symbolic] = {}
@@ -92,6 +102,28 @@ class Atoms:
             case Call(name, args) if function := _FUNCTIONS.get(name) or _COMPOSED.get(name):
                 return function(*map(self.of, args))
         return self.atom(expr)
+
+    def opened(self, expr: Expr, wanted: Callable[[Expr], bool]) -> Symbolic:
+        """Like `of`, with each wanted sum multiplied out and its constants taken outside."""
+        value = self.of(expr)
+        sums = {atom: self.trees[atom] for atom in sorted(value.free_symbols, key=str)}
+        return value.xreplace(
+            {
+                atom: self.summed(self.of(total.body), total)
+                for atom, total in sums.items()
+                if isinstance(total, Sum) and wanted(total)
+            }
+        )
+
+    def summed(self, body: Symbolic, like: Sum) -> Symbolic:
+        """The sum of `body` over the rows of `like`, in sums that have no constant factor."""
+        rows = [atom for atom in body.free_symbols if like.index in free_symbols(self.trees[atom])]
+        total = sympy.S.Zero
+        for term in multiplied_out(body, *rows) if rows else [body]:
+            constant, row = term.as_independent(*rows, as_Add=False) if rows else (term, 1)
+            whole = like.high if row == 1 else replace(like, body=self.tree(sympy.powsimp(row)))
+            total += constant * self.of(whole)
+        return total
 
     def tree(self, value: Symbolic) -> Expr:
         """`value` in the order of a book: numbers, names, then sums; a plus sign first."""
@@ -151,7 +183,10 @@ class Atoms:
         """Whether its negative is the one that books write: 1 − p, and not p − 1."""
         if all(term.could_extract_minus_sign() for term in total.args):
             return True
-        return self.tree(-total) in self._positive
+        if {self.tree(total), self.tree(-total)} & self._positive:
+            return self.tree(total) not in self._positive
+        led = [t for t in total.args if self._leading and t.has(self.atom(self._leading))]
+        return bool(led) and all(term.could_extract_minus_sign() for term in led)
 
     def _factor_order(self, factor: Symbolic) -> tuple[int, str]:
         base = factor.base if factor.is_Pow else factor
@@ -166,6 +201,25 @@ class Atoms:
     def _term_order(self, term: Symbolic) -> tuple[bool, bool, list[str]]:
         names = sorted(map(str, term.free_symbols))
         return term.could_extract_minus_sign(), term.is_number, names
+
+
+def multiplied_out(value: Symbolic, *containing: Symbolic) -> list[Symbolic]:
+    """The terms, with only those brackets opened that hold one of these. No divisor is opened."""
+    if not value.has(*containing):
+        return [value]
+    if value.is_Add:
+        return [term for part in value.args for term in multiplied_out(part, *containing)]
+    if value.is_Pow and value.exp.is_Integer and 1 < value.exp <= _HIGHEST_POWER:
+        factors = [value.base] * int(value.exp)
+    elif value.is_Mul:
+        factors = list(value.args)
+    else:
+        return [value]
+    products = [sympy.S.One]
+    for factor in factors:
+        terms = multiplied_out(factor, *containing)
+        products = list(sympy.Add.make_args(sympy.Add(*(a * b for a in products for b in terms))))
+    return products
 
 
 class _Overrun(BaseException):

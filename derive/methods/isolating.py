@@ -1,0 +1,110 @@
+"""Proposals for the lines that isolate one unknown in one equation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import sympy
+
+from derive.methods.symbolic import Symbolic, multiplied_out
+
+
+@dataclass(frozen=True)
+class Move:
+    """The next line. A `choice` picks one of several roots, so it does not follow by algebra."""
+
+    left: Symbolic
+    right: Symbolic
+    reason: str
+    choice: bool = False
+
+
+def isolating(
+    value: Symbolic, unknown: Symbolic, admissible: Callable[[Symbolic], bool]
+) -> list[Move] | None:
+    """From `value = 0` to `unknown = …`, or None if there is no closed form within reach."""
+    top = sympy.numer(sympy.together(value))
+    parts = _by_unknown(top, unknown)
+    if len(parts) > 2 and top.is_polynomial(unknown):
+        factors = [f for f in sympy.Mul.make_args(sympy.factor(top)) if f.has(unknown)]
+        roots = [f.as_base_exp()[0] for f in factors if f.free_symbols != {unknown}]
+        parts = _by_unknown(roots[0], unknown) if len(roots) == 1 else parts
+    if len(parts) == 2:
+        return _two_terms(
+            parts, unknown, admissible, had_fractions=sympy.denom(sympy.together(value)) != 1
+        )
+    lowest = min(parts, key=sympy.count_ops)
+    parts = {part / lowest: coefficient for part, coefficient in parts.items()}
+    if set(parts) == {unknown**2, unknown, 1}:
+        return _quadratic(parts, unknown, admissible)
+    return None
+
+
+def _by_unknown(value: Symbolic, unknown: Symbolic) -> dict[Symbolic, Symbolic]:
+    """The coefficient of each way in which the unknown appears."""
+    parts: dict[Symbolic, Symbolic] = {}
+    for term in multiplied_out(value, unknown):
+        split = sympy.expand_power_exp(sympy.expand_power_base(term))
+        coefficient, part = split.as_independent(unknown, as_Add=False)
+        part = sympy.powsimp(part)
+        parts[part] = parts.get(part, 0) + coefficient
+    return {part: c for part, c in parts.items() if sympy.expand(c) != 0} or {sympy.S.One: 0}
+
+
+def _two_terms(
+    parts: dict[Symbolic, Symbolic],
+    unknown: Symbolic,
+    admissible: Callable[[Symbolic], bool],
+    had_fractions: bool,
+) -> list[Move] | None:
+    (first, a), (second, b) = parts.items()
+    carrier = sympy.powsimp(first / second)
+    if carrier.as_base_exp()[1].could_extract_minus_sign():
+        carrier, a, b = sympy.powsimp(1 / carrier), b, a
+    right = neat(-b / a)
+    top, bottom = sympy.fraction(right)
+    moves = [Move(carrier, right, "Divide by its coefficient." if bottom != 1 else "Rearrange.")]
+    if bottom != 1:
+        reason = "Clear the denominators and rearrange." if had_fractions else "Rearrange."
+        moves.insert(0, Move(sympy.Mul(bottom, carrier, evaluate=False), top, reason))
+    if carrier == unknown:
+        return moves
+    inner, power = carrier.as_base_exp()
+    if isinstance(carrier, sympy.log):
+        undone = Move(carrier.args[0], sympy.exp(right), "Take exponentials.")
+    elif power.has(unknown) and not inner.has(unknown):
+        undone = Move(power, sympy.log(right) / sympy.log(inner), "Take logs.")
+    elif power != 1 and not power.has(unknown) and admissible(right ** (1 / power)):
+        undone = Move(inner, right ** (1 / power), "Take the positive root.", choice=True)
+    else:
+        return None
+    rest = (
+        [] if undone.left == unknown else isolating(undone.left - undone.right, unknown, admissible)
+    )
+    return None if rest is None else [*moves, undone, *rest[-1:]]
+
+
+def _quadratic(
+    parts: dict[Symbolic, Symbolic], unknown: Symbolic, admissible: Callable[[Symbolic], bool]
+) -> list[Move] | None:
+    a, b, c = parts[unknown**2], parts[unknown], parts[sympy.S.One]
+    if a.could_extract_minus_sign():
+        a, b, c = -a, -b, -c
+    centre = neat(-b / (2 * a))
+    spread = sympy.sqrt(neat(centre**2 - c / a))
+    roots = [root for root in (centre + spread, centre - spread) if admissible(root)]
+    if len(roots) != 1:
+        return None
+    return [
+        Move((unknown - centre) ** 2, neat(centre**2 - c / a), "Complete the square."),
+        Move(unknown, roots[0], "Take the root that is in the parameter's range.", choice=True),
+    ]
+
+
+def neat(value: Symbolic) -> Symbolic:
+    """The shortest of a few equal forms."""
+    factored = sympy.factor(value)
+    top, bottom = sympy.fraction(factored)
+    if top.could_extract_minus_sign() and bottom.is_Add:
+        factored = sympy.expand_mul(-top) / -bottom if len(bottom.args) > 1 else factored
+    forms = [sympy.powsimp(factored, combine="exp"), sympy.expand_mul(factored), value]
+    return min(forms, key=lambda form: sympy.count_ops(form))

@@ -1,0 +1,87 @@
+"""A parameter that sets an end of the support. Its estimate is at a boundary, not at a zero score."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import sympy
+
+from derive.core.errors import ModelError
+from derive.core.expr import ONE, ZERO, Expr, Extreme, Neg, Relation, call
+from derive.core.tree import names
+from derive.methods.sampling import SampleModel, defining
+from derive.notation.printer import latex, pretty
+from derive.prove.prover import Proof, prove
+from derive.steps.record import Parameter
+from derive.steps.working import Chain, Working
+
+
+@dataclass(frozen=True)
+class _Limit:
+    """Every row has `parameter ≥ bound` ("max") or `parameter ≤ bound` ("min")."""
+
+    bound: Expr
+    which: Literal["max", "min"]
+
+
+def sets_support(parameter: Parameter, model: SampleModel) -> bool:
+    return any(end and names(parameter.symbol) <= names(end) for end in model.support)
+
+
+def at_boundary(
+    work: Working, model: SampleModel, parameter: Parameter, slope: Chain
+) -> Relation | None:
+    """The estimate, if the log-likelihood only rises or only falls in this parameter."""
+    symbol = parameter.symbol
+    if slope.right == ZERO:
+        raise ModelError(
+            f"The likelihood is flat in {pretty(symbol)} wherever the support holds all the data, "
+            "so its maximum is not unique. Try the method of moments."
+        )
+    rises, falls = (_holds(work, Relation(slope.right, sign, ZERO)) for sign in (">", "<"))
+    limits = [limit for limit in _limits(work, model, symbol) if (limit.which == "min") == rises]
+    if not (rises or falls) or not limits:
+        return None
+    bound = limits[0].bound
+    if limits[1:]:
+        atoms = model.atoms()
+        if rises or atoms.of(bound + limits[1].bound) != 0:
+            return None
+        bound = call("abs", limits[1].bound if isinstance(bound, Neg) else bound)
+    name = f"${latex(symbol)}$"
+    work.section(
+        "The maximum is at a boundary",
+        f"The support depends on {name}. The likelihood is zero unless the support holds every "
+        "observation, and within that range the score is never zero.",
+    )
+    trend = "rises" if rises else "falls"
+    work.show(
+        Relation(slope.left, ">" if rises else "<", ZERO), f"The likelihood {trend} with {name}."
+    )
+    work.show(Relation(symbol, "<=" if rises else ">=", bound), "Every row is in the support.")
+    edge = Extreme(model.hatted(bound), model.index, ONE, model.size, limits[0].which)
+    reason = f"The {'largest' if rises else 'smallest'} value that this allows is the best."
+    work.define(defining(parameter.estimate, edge), reason)
+    return Relation(parameter.estimate, "=", edge)
+
+
+def _holds(work: Working, relation: Relation) -> bool:
+    return isinstance(prove(relation, work.context), Proof)
+
+
+def _limits(work: Working, model: SampleModel, symbol: Expr) -> list[_Limit]:
+    atoms, (low, high) = model.atoms(), model.support
+    unknown, found = atoms.of(symbol), []
+    for gap in (low and model.response - low, high and high - model.response):
+        if gap is None or not (value := atoms.of(gap)).has(unknown):
+            continue
+        slope = sympy.diff(value, unknown)
+        bound = atoms.tree(sympy.cancel(-value.subs(unknown, 0) / slope))
+        signs = [_holds(work, Relation(atoms.tree(slope), sign, ZERO)) for sign in (">", "<")]
+        if slope.has(unknown) or model.varies(bound) or not any(signs):
+            raise ModelError(
+                f"The end of the support must be a known multiple of {pretty(symbol)} plus known "
+                "terms. Give each end a parameter of its own, as in Uniform(a, b), and state the "
+                "sign of what multiplies it."
+            )
+        found.append(_Limit(bound, "max" if signs[0] else "min"))
+    return found

@@ -1,0 +1,174 @@
+"""From a model to its maximum-likelihood estimator, in the order of a textbook."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.core.context import Definition, Fact
+from derive.core.errors import ModelError
+from derive.core.expr import MINUS_ONE, ZERO, Call, Expr, Grid, Name, Pow, Relation, Sym
+from derive.core.shapes import shape_of
+from derive.core.tree import walk
+from derive.methods.estimator_moments import mean_and_variance
+from derive.methods.likelihood import curvature
+from derive.methods.likelihood.boundary import at_boundary, sets_support
+from derive.methods.likelihood.curvature import Matrix
+from derive.methods.likelihood.information import bounds, information
+from derive.methods.likelihood.score import Derivatives, hessian, log_likelihood, score
+from derive.methods.sampling import SampleModel, defining
+from derive.methods.solving import Elimination
+from derive.notation.printer import latex, pretty
+from derive.steps.record import Derivation, Estimator, Parameter
+from derive.steps.working import Stated, Working
+
+_WHY = "The estimate is the value of the parameters under which the data are most likely."
+
+
+def likelihood_derivation(model: SampleModel) -> Derivation:
+    work = Working(f"Maximum likelihood for {model.name}", model.context, why=_WHY)
+    return model.finish(work, maximise(work, model))
+
+
+def maximise(work: Working, model: SampleModel, *, inference: bool = True) -> Estimator:
+    """Writes the derivation into `work`. Without `inference` it stops at the estimator."""
+    _check_smooth(model)
+    model.introduce(work)
+    line = log_likelihood(work, model).result("log-likelihood")
+    first = score(work, model, line)
+    for parameter, slope in zip(model.parameters, first.score, strict=True):
+        slope.result(f"score({parameter.given})")
+
+    formulas, regular = [], []
+    for parameter, slope in zip(model.parameters, first.score, strict=True):
+        edge = sets_support(parameter, model) and at_boundary(work, model, parameter, slope)
+        formulas += [edge] if edge else []
+        regular += [] if edge else [parameter]
+    inner = replace(
+        first,
+        by=tuple(parameter.symbol for parameter in regular),
+        score=tuple(first.score[model.parameters.index(parameter)] for parameter in regular),
+    )
+    second: Matrix = ()
+    untested: tuple[Fact, ...] = ()
+    if regular:
+        solved, second, untested = _stationary(work, model, inner, regular)
+        if formulas and not solved:
+            raise ModelError(
+                "One parameter is at the edge of the support and the others have no closed form. "
+                "Take the edge as a known constant: leave it out of the parameters."
+            )
+        formulas += solved
+    for formula in formulas:
+        (given,) = (p.given for p in model.parameters if p.estimate == formula.left)
+        work.result(given, Stated(formula))
+
+    expected: Matrix = ()
+    variances: list[Expr] = []
+    if any(sets_support(parameter, model) for parameter in model.parameters):
+        work.say(
+            "The Cramér–Rao bound and the usual standard errors do not apply to a parameter on "
+            "which the support depends."
+        )
+    if inference and regular and not any(sets_support(p, model) for p in regular):
+        found, expected = information(work, model, inner, second)
+        work.result("information", found)
+        variances = bounds(work, model, regular, found, expected)
+    work.context = work.context.defining(*(defining(f.left, f.right) for f in formulas))
+    if inference and formulas and len(regular) == len(model.parameters):
+        mean_and_variance(work, model, variances)
+
+    data_domain, parameter_domain = model.domains()
+    if len(regular) < len(model.parameters):
+        parameter_domain = tuple(_closed(fact, model) for fact in parameter_domain)
+    with_errors = regular and not any(sets_support(p, model) for p in regular)
+    return Estimator(
+        method="maximum likelihood",
+        parameters=model.parameters,
+        columns=(model.response, *model.covariates),
+        constants=model.constants,
+        context=work.context,
+        formulas=tuple(formulas),
+        objective=line.right,
+        score=tuple(slope.right for slope in first.score),
+        hessian=_padded(second, regular, model) if with_errors or not formulas else (),
+        information=_padded(expected, regular, model) if expected else (),
+        parameter_domain=parameter_domain + untested,
+        data_domain=data_domain,
+        whole_numbers=model.whole_numbers,
+    )
+
+
+def _check_smooth(model: SampleModel) -> None:
+    for node in walk(model.unlinked(model.density)):
+        if isinstance(node, Call) and node.function == "abs" and model.is_random(node):
+            if model.varies(node):
+                raise ModelError(
+                    f"The likelihood has a corner wherever {pretty(node)} is zero, so it has no "
+                    "score. Give the location as a known constant, or try the method of moments."
+                )
+
+
+def _stationary(
+    work: Working, model: SampleModel, first: Derivatives, parameters: Sequence[Parameter]
+) -> tuple[list[Relation], Matrix, tuple[Fact, ...]]:
+    """The solution if there is one, the Hessian, and what is left to test of its sign."""
+    equations, solved = [], []
+    if not model.links:
+        work.section("The likelihood equations" if parameters[1:] else "The likelihood equation")
+        model.assume_at_estimates(work)
+        reason = "At a maximum inside the parameter's range, the score is zero."
+        equations = [
+            work.suppose(Relation(model.hatted(s.right), "=", ZERO), reason) for s in first.score
+        ]
+        solved = Elimination(work, model).solve(equations, [p.estimate for p in parameters])
+    explicit = len(solved) == len(parameters)
+    work.section("Is it a maximum?")
+    second = hessian(work, model, first)
+    if explicit:
+        untested = curvature.at_solution(work, model, second, equations)
+        return [line.relation for line in solved], second, untested
+    name = second[0][0]
+    if second[1:]:
+        name = Sym(model.unused(Name("H"), Name("G")), (), shape_of(Grid(second)))
+        work.define(Definition(name, Grid(second)), "The Hessian, which is symmetric.")
+    untested = curvature.everywhere_concave(work, model, second, name)
+    _newton_step(work, model, first, name)
+    return [], second, untested
+
+
+def _newton_step(work: Working, model: SampleModel, first: Derivatives, second: Expr) -> None:
+    work.section(
+        "Newton's method",
+        "No closed form was found for the root of the score. Newton's method replaces the "
+        "log-likelihood by the quadratic with the same slope and curvature, moves to the top of "
+        "that, and repeats. A step that does not raise the likelihood is halved.",
+    )
+    slopes = Grid(tuple((line.right,) for line in first.score))
+    step = -(Pow(second, MINUS_ONE) * slopes if first.by[1:] else first.score[0].right / second)
+    head = Sym(
+        model.unused(Name("delta"), Name("Delta")), (), shape_of(step) if first.by[1:] else None
+    )
+    listed = ", ".join(map(latex, first.by))
+    reason = (
+        f"The step to add to the present value of ${f'({listed})' if first.by[1:] else listed}$."
+    )
+    work.define(Definition(head, step), reason).result("Newton step")
+
+
+def _closed(fact: Fact, model: SampleModel) -> Fact:
+    """An estimate at the edge of the support equals an observation."""
+    relation = fact.relation
+    if relation.comparison == "<" and model.is_random(relation.left - relation.right):
+        return Fact(replace(relation, comparison="<="))
+    return fact
+
+
+def _padded(matrix: Matrix, regular: Sequence[Parameter], model: SampleModel) -> Matrix:
+    """With zeros in the rows and columns of the parameters at a boundary."""
+    places = {parameter: k for k, parameter in enumerate(regular)}
+    return tuple(
+        tuple(
+            matrix[places[p]][places[q]] if p in places and q in places else ZERO
+            for q in model.parameters
+        )
+        for p in model.parameters
+    )

@@ -1,0 +1,168 @@
+"""The likelihood, its log, and the first and second derivatives."""
+
+from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement
+
+import sympy
+
+from derive.core.context import Context, Definition
+from derive.core.expr import ONE, Apply, Call, Derivative, Expr, Name, Pow, Product, Sum, call
+from derive.core.tree import free_symbols, walk
+from derive.methods.sampling import SampleModel
+from derive.methods.symbolic import bounded
+from derive.steps import rules as r
+from derive.steps.terms import Term, everywhere, merged, signed_terms, terms, total
+from derive.steps.working import Chain, Working
+
+
+@dataclass(frozen=True)
+class Derivatives:
+    """Lines `ℓ = …`, `∂ℓ/∂θ_k = …` and `∂²ℓ/∂θ_k∂θ_l = …`, for the parameters in `by`."""
+
+    by: tuple[Expr, ...]
+    log_likelihood: Chain
+    score: tuple[Chain, ...]
+    # ∂p_i/∂θ_k, for each named argument of the family.
+    links: tuple[Chain, ...]
+
+
+def log_likelihood(work: Working, model: SampleModel) -> Chain:
+    work.section("The likelihood")
+    product = Product(model.density, model.index, ONE, model.size)
+    likelihood = Apply(model.unused(Name("L")), model.symbols)
+    work.define(Definition(likelihood, product), "Independent observations multiply.")
+    head = Apply(model.unused(Name("ell")), model.symbols)
+    reason = "The log is increasing, so it has the same maximum."
+    line = work.define(Definition(head, call("log", likelihood)), reason).chain()
+    squares = [s for s in model.symbols if isinstance(s, Pow)]
+    squares += [column**2 for column in model.covariates if _may_be_negative(column, model)]
+    line = line.apply(
+        r.Rule(
+            lambda *_: model.total(call("log", model.density)),
+            reason="The log of a product is the sum of the logs.",
+        ),
+        r.together(r.expand_logs(*squares), _powers_apart(model), r.collect()).because(
+            "Logs turn factors into terms, and bring exponents down."
+        ),
+    )
+    return line if model.links else line.apply(r.distribute_sums().key())
+
+
+def _may_be_negative(column: Expr, model: SampleModel) -> bool:
+    return any(fact.left == column and fact.comparison == "!=" for fact in model.facts)
+
+
+def _powers_apart(model: SampleModel) -> r.Rule:
+    """(x_i/λ)^k as x_i^k/λ^k, so that λ can leave the sum."""
+
+    def apart(node: Expr) -> Expr:
+        if not isinstance(node, Pow) or not free_symbols(node.exponent):
+            return node
+        atoms = model.atoms()
+        value = atoms.of(node)
+        split = sympy.expand_power_base(value)
+        return atoms.tree(split) if split.is_Mul else node
+
+    return r.Rule(lambda expr, _: everywhere(expr, apart), reason="")
+
+
+def score(work: Working, model: SampleModel, line: Chain) -> Derivatives:
+    work.section("The score")
+    links = tuple(
+        _link_slope(work, model, link, symbol)
+        for link in model.links
+        for symbol in model.symbols
+        if free_symbols(symbol) <= free_symbols(link.body)
+    )
+    slopes = tuple(_derivative(work, model, line, symbol, links) for symbol in model.symbols)
+    return Derivatives(model.symbols, line, slopes, links)
+
+
+def hessian(work: Working, model: SampleModel, first: Derivatives) -> tuple[tuple[Expr, ...], ...]:
+    """The second derivatives. Those below the diagonal are the same as those above it."""
+    places = range(len(first.by))
+    upper = {
+        (k, m): _derivative(work, model, first.score[k], first.by[m], first.links).right
+        for k, m in combinations_with_replacement(places, 2)
+    }
+    return tuple(tuple(upper[min(k, m), max(k, m)] for m in places) for k in places)
+
+
+def _derivative(
+    work: Working, model: SampleModel, line: Chain, by: Expr, links: tuple[Chain, ...]
+) -> Chain:
+    start = work.chain(Derivative(line.left, by))
+    slope = r.differentiate(*links)
+
+    def worked(_: Expr, context: Context) -> Expr:
+        found = slope.rewrite(Derivative(line.right, by), context)
+        return found if model.links else _tidied(found, model, context)
+
+    reason = slope.worded(Derivative(line.right, by), line.right, work.context)
+    after = start.apply(r.Rule(worked, reason="Chain rule." if links else reason))
+    if model.links:
+        after = after.apply(_summands_simplified(model))
+    return after
+
+
+def _tidied(expr: Expr, model: SampleModel, context: Context) -> Expr:
+    """Constants outside the sums, like terms added up, and powers of one base merged."""
+    parts = signed_terms(r.together(r.pull_constants(), r.sum_constants()).rewrite(expr, context))
+    opened = [piece for part in parts for piece in _outer_product(part)]
+    return total(merged(Term.of(_powers_merged(part.expr, model)) for part in opened))
+
+
+def _outer_product(term: Term) -> list[Term]:
+    """c(Σa + Σb) as cΣa + cΣb."""
+    for factor, power in term.powers:
+        if power == 1 and terms(factor)[1:] and any(isinstance(n, Sum) for n in walk(factor)):
+            rest = term / Term.of(factor)
+            return [p for part in signed_terms(factor) for p in _outer_product(rest * part)]
+    return [term]
+
+
+def _powers_merged(expr: Expr, model: SampleModel) -> Expr:
+    if not any(isinstance(node, Pow) and free_symbols(node.exponent) for node in walk(expr)):
+        return expr
+    atoms = model.atoms()
+    value = sympy.powsimp(atoms.of(expr), combine="exp")
+    return atoms.tree(value.replace(lambda e: e.is_Pow, lambda e: e.base ** sympy.factor(e.exp)))
+
+
+def factorised(expr: Expr, model: SampleModel) -> Expr:
+    atoms = model.atoms()
+    return atoms.tree(bounded(lambda: sympy.factor(atoms.of(expr))))
+
+
+def _summands_simplified(model: SampleModel) -> r.Rule:
+    def simpler(node: Expr) -> Expr:
+        if not isinstance(node, Sum):
+            return node
+        shorter = min(
+            factorised(node.body, model), node.body, key=lambda body: len(list(walk(body)))
+        )
+        return replace(node, body=shorter)
+
+    return r.together(
+        r.Rule(lambda expr, _: everywhere(expr, simpler), reason=""),
+        r.pull_constants(),
+        reason="Simplify each term.",
+    ).key()
+
+
+def _link_slope(work: Working, model: SampleModel, link: Definition, by: Expr) -> Chain:
+    """The slope of p_i, in terms of p_i itself where that is shorter."""
+    line = work.chain(Derivative(link.head, by)).apply(r.differentiate().because("Chain rule."))
+    atoms = model.atoms()
+    slope, value, name = atoms.of(line.right), atoms.of(link.body), link.head
+
+    def calls(expr: Expr) -> int:
+        return sum(isinstance(node, Call | Pow) and model.varies(node) for node in walk(expr))
+
+    for factor in (name, name * (1 - name), 1 - name, name**2):
+        divisor = atoms.of(factor).xreplace({atoms.of(name): value})
+        rest = atoms.tree(bounded(lambda: sympy.factor(sympy.expand(slope / divisor))))  # noqa: B023
+        if not calls(rest) and calls(line.right):
+            folded = (Term.of(factor) * Term.of(rest)).expr
+            return line.apply(r.Rule(lambda *_: folded, reason="Recognise its own definition."))  # noqa: B023
+    return line

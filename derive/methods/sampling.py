@@ -1,0 +1,208 @@
+"""A model of independent observations, as likelihood and moments both take it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from derive.core.context import Context, Definition, Fact, IndexRange
+from derive.core.expr import ONE, ZERO, Apply, Expr, Name, Pow, Relation, Sum, Sym, as_number, call
+from derive.core.tree import free_symbols, map_children, names, substitute
+from derive.methods.families import Family
+from derive.methods.symbolic import Atoms
+from derive.notation.printer import latex
+from derive.prove.prover import Proof, prove
+from derive.steps.record import Derivation, Distributed, Estimator, Parameter
+from derive.steps.terms import tidy
+from derive.steps.working import Working
+
+
+@dataclass(frozen=True)
+class SampleModel:
+    """Row i has this density. In `facts` the smaller side is on the left."""
+
+    response: Sym
+    # The number of rows: n, unless the model uses that letter.
+    size: Sym
+    density: Expr
+    facts: tuple[Relation, ...]
+    parameters: tuple[Parameter, ...]
+    covariates: tuple[Sym, ...]
+    constants: tuple[Sym, ...]
+    whole_numbers: tuple[Sym, ...] = ()
+    family: Family | None = None
+    arguments: tuple[Expr, ...] = ()
+    mean: Expr | None = None
+    variance: Expr | None = None
+    # Arguments that have a name of their own in the density, such as p_i.
+    links: tuple[Definition, ...] = ()
+    # What was not stated and had to be inferred, in words.
+    readings: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return f"the {self.family.name} model" if self.family else "a given density"
+
+    @property
+    def index(self) -> Sym:
+        (index,) = self.response.indices
+        assert isinstance(index, Sym)
+        return index
+
+    @property
+    def symbols(self) -> tuple[Expr, ...]:
+        return tuple(parameter.symbol for parameter in self.parameters)
+
+    @property
+    def discrete(self) -> bool:
+        return self.response in self.whole_numbers
+
+    @cached_property
+    def support(self) -> tuple[Expr | None, Expr | None]:
+        """The least and the greatest value of the response, where it has them."""
+        lows = [f.left for f in self.facts if f.right == self.response and "<" in f.comparison]
+        highs = [f.right for f in self.facts if f.left == self.response and "<" in f.comparison]
+        return self._tightest(lows), self._tightest(highs)
+
+    def _tightest(self, ends: list[Expr]) -> Expr | None:
+        return max(ends, key=lambda end: (self.varies(end), len(names(end))), default=None)
+
+    @property
+    def context(self) -> Context:
+        facts = tuple(Fact(as_usual(fact)) for fact in self.facts)
+        some_rows = Fact(Relation(self.size, ">=", ONE))
+        return Context(facts=(*facts, some_rows), ranges=(IndexRange(self.index, ONE, self.size),))
+
+    def total(self, body: Expr) -> Sum:
+        return Sum(body, self.index, ONE, self.size)
+
+    def unlinked(self, expr: Expr) -> Expr:
+        return substitute(expr, {link.head: link.body for link in self.links})
+
+    def varies(self, expr: Expr) -> bool:
+        """Whether a parameter is in the formula, or behind a name in it."""
+        moving = {link.head.name for link in self.links}.union(*map(names, self.symbols))
+        return not moving.isdisjoint(names(expr))
+
+    def is_random(self, expr: Expr) -> bool:
+        return self.response.name in names(expr)
+
+    def hatted(self, expr: Expr) -> Expr:
+        """The formula at the estimates."""
+        return substitute(expr, {base(p.symbol): base(p.estimate) for p in self.parameters})
+
+    def unhatted(self, expr: Expr) -> Expr:
+        return substitute(expr, {base(p.estimate): base(p.symbol) for p in self.parameters})
+
+    def atoms(self) -> Atoms:
+        """A converter to SymPy that knows what the facts plainly make positive."""
+        positive: set[Expr] = {self.size}
+        for _ in range(2):
+            for fact in (fact for fact in self.facts if "<" in fact.comparison):
+                number = as_number(fact.left)
+                if fact.left in positive or (number is not None and number >= 0):
+                    positive.add(fact.right)
+                if fact.left != ZERO:
+                    positive.add(tidy(fact.right - fact.left))
+        powers = [*self.symbols, *(parameter.estimate for parameter in self.parameters)]
+        return Atoms([*positive, *map(self.hatted, positive)], powers, self.response)
+
+    def domains(self) -> tuple[tuple[Fact, ...], tuple[Fact, ...]]:
+        """The facts about the data alone, and those with a parameter."""
+        facts = [(Fact(as_usual(f)), self.varies(f.left - f.right)) for f in self.facts]
+        return tuple(f for f, varies in facts if not varies), tuple(f for f, v in facts if v)
+
+    def unused(self, *choices: Name) -> Name:
+        """The first of these names that the model does not use."""
+        syms = (self.response, *self.covariates, *self.constants, *map(base, self.symbols))
+        taken = {sym.name for sym in syms} | {link.head.name for link in self.links}
+        spare = replace(choices[0], accent="tilde")
+        return next((name for name in choices if name not in taken), spare)
+
+    def introduce(self, work: Working) -> Apply:
+        """States the model at the head of a derivation, and gives the name of its density."""
+        known = [f"${latex(sym)}$" for sym in (*self.covariates, *self.constants)]
+        rows = f"${latex(self.response)}$ for ${latex(self.index)} = 1, \\dots, {latex(self.size)}$"
+        work.given(f"The observations {rows} are independent.")
+        if self.family:
+            work.given(f"The family is {self.family.signature}.")
+        if known:
+            work.given(f"Known and fixed: {', '.join(known)}.")
+        if stated := [as_usual(fact) for fact in self.facts if fact.right not in self._link_heads]:
+            shown = [f for f in stated if f.left not in self._link_heads]
+            work.given(*[f"{', '.join(f'${latex(f)}$' for f in shown)}."] * bool(shown))
+        work.given(*self.readings)
+        work.section("The model")
+        if self.family:
+            law = Distributed(self.response, self.family.name, self.arguments)
+            work.model(law, "The distribution of one observation.")
+        for link in self.links:
+            work.define(link, "It depends on the row through the covariates.")
+        head = Apply(self.unused(Name("f"), Name("g")), (self.response,))
+        kind = "probability" if self.discrete else "density"
+        work.model(Relation(head, "=", self.density), f"The {kind} of one observation.")
+        return head
+
+    @property
+    def _link_heads(self) -> list[Expr]:
+        return [link.head for link in self.links]
+
+    def finish(self, work: Working, estimator: Estimator) -> Derivation:
+        """Its conditions are the model's facts, and what the proofs needed beyond those."""
+        derivation = work.finish(closed_form=bool(estimator.formulas), estimator=estimator)
+        stated = self.context.facts[:-1]
+        context = replace(work.context, laws=())
+
+        def is_implied(fact: Fact) -> bool:
+            if fact in context.facts or fact.words:
+                return fact in self.context.facts
+            proof = prove(fact.relation, context)
+            return isinstance(proof, Proof) and set(proof.conditions) <= set(context.facts)
+
+        kept = (f for f in stated if not {f.relation.left, f.relation.right} & {*self._link_heads})
+        more = (fact for fact in derivation.conditions if not is_implied(fact))
+        return replace(derivation, conditions=(*kept, *more))
+
+    def assume_at_estimates(self, work: Working) -> None:
+        """The estimates lie in the parameters' range. That is tested on the data."""
+        plain = (as_usual(f) for f in self.facts if not self.is_random(f.left - f.right))
+        moved = (Relation(self.hatted(f.left), f.comparison, self.hatted(f.right)) for f in plain)
+        known = {fact.relation for fact in work.context.facts}
+        work.context = work.context.assuming(*(fact for fact in moved if fact not in known))
+
+
+def base(parameter: Expr) -> Sym:
+    """σ, for σ or σ²."""
+    found = parameter.base if isinstance(parameter, Pow) else parameter
+    assert isinstance(found, Sym)
+    return found
+
+
+def defining(parameter: Expr, formula: Expr) -> Definition:
+    """σ̂² = v makes σ̂ the root of v."""
+    return Definition(
+        base(parameter), call("sqrt", formula) if parameter != base(parameter) else formula
+    )
+
+
+def smaller_first(fact: Relation) -> Relation:
+    if ">" not in fact.comparison:
+        return fact
+    return Relation(fact.right, "<" if fact.comparison == ">" else "<=", fact.left)
+
+
+def as_usual(fact: Relation) -> Relation:
+    """θ > 0 in place of 0 < θ."""
+    if "<" in fact.comparison and not free_symbols(fact.left):
+        return Relation(fact.right, ">" if fact.comparison == "<" else ">=", fact.left)
+    return fact
+
+
+def renamed(expr: Expr, values: Iterable[tuple[Name, Expr]]) -> Expr:
+    """Every use of each name is replaced, even inside a sum over its index."""
+    table = dict(values)
+
+    def visit(node: Expr) -> Expr:
+        found = table.get(node.name) if isinstance(node, Sym) else None
+        return found or map_children(node, visit)
+
+    return visit(expr)
