@@ -35,13 +35,43 @@ REWRITES = [
     ("sample", r"\sum (x_i - \bar x)^2", [r.fold("s^2")], "(n - 1) s^2"),
     ("sample", r"c + \bar y \sum (x_i - \bar x)", [r.vanish()], "c"),
     ("simple", r"\hat\beta_0", [r.unfold()], r"\bar y - \hat\beta_1 \bar x"),
-    ("general", r"\frac{d}{da} (a^3 + a \exp(2 a))", [r.differentiate()], r"3 a^2 + \exp(2 a) + 2 a \exp(2 a)"),
+    (
+        "general",
+        r"\frac{d}{da} (a^3 + a \exp(2 a))",
+        [r.differentiate()],
+        r"3 a^2 + \exp(2 a) + 2 a \exp(2 a)",
+    ),
     ("general", r"\frac{d}{da} \log(1 + a^2)", [r.differentiate()], r"(2 a)/(1 + a^2)"),
-    ("sample", r"\frac{\partial}{\partial \sigma^2} (\log \sigma^2 + c/\sigma^2)", [r.differentiate()], r"1/\sigma^2 - c/\sigma^4"),
-    ("logistic", r"\frac{\partial p_i}{\partial \beta_1}", [r.differentiate(), r.fold("p_i")], "x_i p_i (1 - p_i)"),
-    ("multiple", r"\frac{\partial}{\partial \beta} (y - X\beta)'(y - X\beta)", [r.differentiate()], r"-2 X'(y - X\beta)"),
-    ("multiple", r"\frac{\partial}{\partial \beta} \sum (y_i - x_i'\beta)^2", [r.differentiate(), r.pull_constants(), r.to_matrices()], r"-2 X'(y - X\beta)"),
-    ("sample", r"\log \prod \frac{1}{\sigma} \exp(-x_i/\sigma)", [r.expand_logs()], r"\sum (-\log \sigma - x_i/\sigma)"),
+    (
+        "sample",
+        r"\frac{\partial}{\partial \sigma^2} (\log \sigma^2 + c/\sigma^2)",
+        [r.differentiate()],
+        r"1/\sigma^2 - c/\sigma^4",
+    ),
+    (
+        "logistic",
+        r"\frac{\partial p_i}{\partial \beta_1}",
+        [r.differentiate(), r.fold("p_i")],
+        "x_i p_i (1 - p_i)",
+    ),
+    (
+        "multiple",
+        r"\frac{\partial}{\partial \beta} (y - X\beta)'(y - X\beta)",
+        [r.differentiate()],
+        r"-2 X'(y - X\beta)",
+    ),
+    (
+        "multiple",
+        r"\frac{\partial}{\partial \beta} \sum (y_i - x_i'\beta)^2",
+        [r.differentiate(), r.pull_constants(), r.to_matrices()],
+        r"-2 X'(y - X\beta)",
+    ),
+    (
+        "sample",
+        r"\log \prod \frac{1}{\sigma} \exp(-x_i/\sigma)",
+        [r.expand_logs()],
+        r"\sum (-\log \sigma - x_i/\sigma)",
+    ),
     ("sample", r"\log \sigma - 2 \log \sigma_y", [r.combine_logs()], r"\log(\sigma/\sigma_y^2)"),
     ("sample", r"\exp(a + b \log \sigma)", [r.expand_exponentials()], r"\sigma^b \exp(a)"),
     ("general", r"\exp(a) \exp(b - a)", [r.combine_powers()], r"\exp(b)"),
@@ -50,31 +80,56 @@ REWRITES = [
     ("multiple", "H H", [r.unfold(), r.cancel_inverses()], "X (X'X)^{-1} X'"),
     ("multiple", "y - H y", [r.factor()], "(I - H) y"),
     ("multiple", "(I - H)'(I - H)", [r.expand(), r.symmetry(), r.fold("H"), r.collect()], "I - H"),
-    ("multiple", "tr(H)", [r.unfold(), r.cycle_trace(), r.cancel_inverses(), r.trace_of_identity()], "p"),
+    (
+        "multiple",
+        "tr(H)",
+        [r.unfold(), r.cycle_trace(), r.cancel_inverses(), r.trace_of_identity()],
+        "p",
+    ),
     ("multiple", "tr(I - 2 H)", [r.trace_linearity(), r.trace_of_identity()], "n - 2 tr(H)"),
     ("multiple", r"\sum x_i x_i'", [r.to_matrices()], "X'X"),
     ("multiple", r"\sum e_i^2", [r.to_matrices()], "e'e"),
     ("multiple", "y'e", [r.to_sums()], r"\sum y_i e_i"),
-    ("multiple", r"E[\epsilon' H \epsilon]", [r.as_trace(), r.cycle_trace(), r.linearity(), r.moments()], r"tr(\sigma^2 H)"),
+    (
+        "multiple",
+        r"E[\epsilon' H \epsilon]",
+        [r.as_trace(), r.cycle_trace(), r.linearity(), r.moments()],
+        r"tr(\sigma^2 H)",
+    ),
     ("multiple", r"Var(H y)", [r.bilinearity()], "H Var(y) H'"),
-    ("sample", r"E[c + 2 \sum x_i]", [r.linearity(), r.moments(), r.sum_constants()], r"c + 2 n \mu"),
-    ("sample", r"Var(\bar x)", [r.unfold(), r.bilinearity(), r.independence(), r.moments(), r.sum_constants()], r"\sigma^2/n"),
+    (
+        "sample",
+        r"E[c + 2 \sum x_i]",
+        [r.linearity(), r.moments(), r.sum_constants()],
+        r"c + 2 n \mu",
+    ),
+    (
+        "sample",
+        r"Var(\bar x)",
+        [r.unfold(), r.bilinearity(), r.independence(), r.moments(), r.sum_constants()],
+        r"\sigma^2/n",
+    ),
     ("sample", "Var(x_i - y_i)", [r.bilinearity()], "Var(x_i) + Var(y_i) - 2 Cov(x_i, y_i)"),
     ("sample", "Cov(a x_i + b, y_i)", [r.bilinearity(), r.moments()], r"a \sigma_{xy}"),
     ("sample", "E[x_i^2]", [r.mean_square(), r.moments()], r"\sigma^2 + \mu^2"),
     ("sample", "Var(x_i)", [r.variance_as_means()], "E[x_i^2] - E[x_i]^2"),
     ("simple", r"Var(\hat\beta_1)", [r.work_out()], r"\sigma^2/S_xx"),
-]  # fmt: skip
+]
 
 SOLUTIONS = [
     ("general", "a x + b = c x", "x", "x = b/(c - a)"),
     ("sample", r"\frac1c \sum x_i - n = 0", "c", r"c = \frac1n \sum x_i"),
     ("sample", r"\sum (x_i - c)/\sigma^2 = 0", "c", r"c = \frac1n \sum x_i"),
-    ("sample", r"-\frac{n}{2 \sigma^2} + \frac{S_xx}{2 \sigma^4} = 0", r"\sigma^2", r"\sigma^2 = S_xx/n"),
+    (
+        "sample",
+        r"-\frac{n}{2 \sigma^2} + \frac{S_xx}{2 \sigma^4} = 0",
+        r"\sigma^2",
+        r"\sigma^2 = S_xx/n",
+    ),
     ("sample", r"-n/\sigma + S_xx/\sigma^3 = 0", r"\sigma", r"\sigma = \sqrt{S_xx/n}"),
     ("general", r"2 \log x = a", "x", r"x = \exp(a/2)"),
     ("multiple", "X'(y - X v) = 0", "v", "v = (X'X)^{-1} X'y"),
-]  # fmt: skip
+]
 
 
 def working(context):

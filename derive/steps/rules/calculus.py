@@ -207,7 +207,7 @@ class _Differentiator:
         if after:
             if not is_scalar(term.expr):
                 return None
-            before, matrix = (transposed(mul(*after)),), transposed(matrix)
+            before, matrix = (transposed(mul(ONE, *after)),), transposed(matrix)
         jacobian = self._jacobian(matrix, vector)
         if jacobian is None or not (is_scalar(term.expr) or isinstance(variable, Transpose)):
             return None
