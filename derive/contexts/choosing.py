@@ -1,14 +1,12 @@
 """Which standard context a formula is written in, judged by the names that it uses."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from derive.contexts.building import declaring, defining, requiring, saying, with_laws
-from derive.contexts.standard import P, errors_about, standard_context
-from derive.core.context import Context, Definition
-from derive.core.expr import ONE, Entry, Name, Sym, as_expr
-from derive.notation.glossary import Glossary
-from derive.notation.syntax import Chain, Group, items_in
+from derive.contexts.extras import completed
+from derive.contexts.standard import standard_context
+from derive.core.context import Context
+from derive.core.expr import Name
+from derive.notation.syntax import Chain, Group, Item, Table, items_in
 from derive.notation.usage import Mention, Usage, usage_of
 
 _ANOVA = ("SS", "MS", "RSS", "TSS", "ESS", "RSE")
@@ -26,30 +24,66 @@ def chosen_context(context: str | Context | None, chains: Sequence[Chain]) -> Co
 
 
 def inferred_name(chains: Sequence[Chain]) -> str:
+    """`simple` wins over `multiple` where both fit; `general` has no model at all."""
     usage = usage_of(chains)
     items = [item for chain in chains for item in items_in(chain)]
+    words = {item.text for item in items}
     coefficients = _any(usage, "beta") or any(_is(m, "b") and _numbered(m) for m in usage.mentions)
     if series := _series(usage, coefficients):
         return series
-    has_design = _has_design(usage)
-    is_linked = any(item.text in ("logit", "expit") for item in items) and coefficients
-    has_chances = any(
-        _is(m, "p pi") and m.subscript[:1] in (("i",), ("j",)) for m in usage.mentions
-    )
-    fits_chances = has_design and _any(usage, "p pi", bare=True) and _any(usage, "y", bare=True)
-    is_least_squares = _any(usage, "sigma e epsilon H s") or _has_anova(usage)
-    likelihood = _any(usage, "ell") and coefficients
-    if (has_chances or is_linked or likelihood or fits_chances) and not is_least_squares:
-        if has_chances or likelihood or is_linked or not _any(usage, "n", bare=True):
-            return "logistic"
+    has_design = _has_design(usage) or _has_error_vector(usage, words)
+    if _is_logistic(usage, words, coefficients, has_design):
+        return "logistic"
     is_regression = coefficients or _has_anova(usage) or any(map(_is_fitted, usage.mentions))
     is_regression |= any(isinstance(item.core, Group) and item.core.given for item in items)
     wide = any(_is(m, "beta b") and m.subscript not in (("0",), ("1",), ()) for m in usage.mentions)
+    is_written_out = any(isinstance(item.core, Table) for item in items)
+    if has_design and is_written_out and not wide and _any(usage, "x"):
+        return "simple"
     if has_design or (is_regression and (wide or _any(usage, "p", bare=True))):
         return "multiple"
     if is_regression and not _is_plain_algebra(usage):
         return "simple"
-    return "sample" if any(map(_is_sampled, usage.mentions)) else "general"
+    sums_columns = (
+        words & {"sum", "prod", "mean"} and _any(usage, "x y X Y") and "=" not in _signs(items)
+    )
+    return "sample" if sums_columns or any(map(_is_sampled, usage.mentions)) else "general"
+
+
+def _signs(items: list[Item]) -> set[str]:
+    """The relations in brackets, such as the = of a sum's limits."""
+    groups = (item.core for item in items if isinstance(item.core, Group))
+    return {sign for group in groups for part in group.parts for sign in part.signs}
+
+
+def _is_logistic(usage: Usage, words: set[str], coefficients: bool, has_design: bool) -> bool:
+    if _any(usage, "sigma epsilon H s") or _has_anova(usage):
+        return False
+    if any(_is(m, "p pi") and m.subscript[:1] in (("i",), ("j",)) for m in usage.mentions):
+        return True
+    if words & {"logit", "expit", "ell"} and (coefficients or has_design):
+        return True
+    has_both = _any(usage, "p pi", bare=True) and _any(usage, "y", bare=True)
+    return (
+        has_design and has_both and not _any(usage, "n e", bare=True) and not _has_residuals(usage)
+    )
+
+
+def _has_residuals(usage: Usage) -> bool:
+    return any(m.name.accent == "hat" and _is(m, "y Y") for m in usage.mentions)
+
+
+def _has_error_vector(usage: Usage, words: set[str]) -> bool:
+    """e, ε or ŷ with no index, as in Var(e) and ‖ŷ‖; or Var(y) = σ²I."""
+    bare = [m for m in usage.mentions if not m.subscript and not m.raised]
+    if any(_is(m, "x") for m in bare) or any(
+        m.subscript for m in usage.mentions if not _is(m, "I")
+    ):
+        return False
+    averaged = words & {"E", "Var", "Cov"}
+    has_errors = any(_is(m, "e epsilon") or (_is(m, "y Y") and _any(usage, "I")) for m in bare)
+    has_estimate = _any(usage, "b") and _any(usage, "beta")
+    return _has_residuals(usage) or bool(averaged and (has_errors or has_estimate))
 
 
 def _is(mention: Mention, bases: str) -> bool:
@@ -74,10 +108,12 @@ def _has_anova(usage: Usage) -> bool:
 
 def _is_fitted(mention: Mention) -> bool:
     if mention.name.accent:
-        return _is(mention, "e epsilon") or (_is(mention, "y Y u") and mention.name.accent == "hat")
+        return _is(mention, "e epsilon R") or (
+            _is(mention, "y Y u") and mention.name.accent == "hat"
+        )
     if mention.subscript:
         return _is(mention, "e epsilon h") or (_is(mention, "R") and mention.subscript == ("adj",))
-    return _is(mention, "R F")
+    return _is(mention, "R F") and not mention.called
 
 
 def _is_plain_algebra(usage: Usage) -> bool:
@@ -120,47 +156,3 @@ def _series(usage: Usage, coefficients: bool) -> str:
     if lags and lags <= {(), ("1",)} and not _any(usage, "p"):
         return "ar1"
     return "ar2" if lags and lags <= {("1",), ("2",)} else "ar"
-
-
-def completed(context: Context, usage: Usage) -> Context:
-    """Names that would get in the way if they were always defined: t, y₀, and β₂ in y = Xβ + ε."""
-    glossary = Glossary(context)
-    wanted = {
-        Name(m.name.base.replace("Y", "y"), "".join(m.subscript), m.name.accent)
-        for m in usage.mentions
-    }
-    wanted = {name for name in wanted if not glossary.knows(name)}
-    if context.name not in ("simple", "multiple") or Name("SSE") not in glossary.defined:
-        return context
-    is_index = any("t" in m.subscript for m in usage.mentions) or "t" not in usage.letters
-    if context.name == "simple" and Name("t") in wanted and not is_index:
-        context = defining(context, r"t = \hat\beta_1/\sqrt{MSE/S_{xx}}")
-        context = saying(context, "t is the statistic for the hypothesis β₁ = 0.")
-    if context.name == "multiple":
-        context = _with_numbered_coefficients(context, wanted)
-        if wanted & {Name("x", "0"), Name("y", "0"), Name("y", "0", "hat")}:
-            context = declaring(context, Sym(Name("x", "0"), (), (P, ONE)))
-            context = defining(context, r"\hat y_0 = x_0'\hat\beta")
-    if wanted & {Name("y", "0"), Name("epsilon", "0")}:
-        mean = r"\beta_0 + \beta_1 x_0" if context.name == "simple" else r"x_0'\beta"
-        context = with_laws(context, errors_about(context, mean, Name("y", "0")))
-        context = defining(context, rf"\epsilon_0 = y_0 - ({mean})")
-        words = "the new observation y₀ is independent of the data"
-        context = requiring(context, "Cov(y_0, y_1) = 0", words)
-    return context
-
-
-def _with_numbered_coefficients(context: Context, wanted: set[Name]) -> Context:
-    """β₀ is the intercept, so β₁ is the second entry of β."""
-    numbers = {int(n.label) for n in wanted if n.base in ("beta", "b") and n.label.isdigit()}
-    if not numbers or max(numbers) > 99:
-        return context
-    for number in sorted(numbers):
-        for accent in ("", "hat"):
-            vector = Sym(Name("beta", "", accent), (), (P, ONE))
-            head = Sym(Name("beta", str(number), accent))
-            context = context.defining(Definition(head, Entry(vector, (as_expr(number + 1),))))
-        context = replace(context, aliases=(*context.aliases, (Name("b", str(number)), head.name)))
-    if max(numbers):
-        context = requiring(context, f"p >= {max(numbers) + 1}")
-    return saying(context, "β₀ is the intercept, and so the first entry of β.")

@@ -4,11 +4,11 @@ A claim that is proved with such a name free is true whatever it means. A counte
 nothing, so the verdict should be undecided.
 """
 
-from derive.contexts.building import reached
-from derive.contexts.randomness import law_of
+from derive.contexts.building import reached, sides
+from derive.contexts.randomness import formulas_of, law_of
 from derive.core.claim import Claim
 from derive.core.context import Context
-from derive.core.expr import Apply, Name, Sym
+from derive.core.expr import Apply, Expr, N, Name, Sum, Sym
 from derive.core.tree import bound_indices, walk
 from derive.notation.glossary import Glossary, form_of
 from derive.notation.printer import pretty
@@ -32,19 +32,31 @@ def unexplained(claim: Claim) -> tuple[Sym | Apply, ...]:
     context = claim.context
     glossary = Glossary(context)
     formulas = [side for link in claim.links for side in (link.left, link.right)]
-    bound = {index for side in formulas for node in walk(side) for index in bound_indices(node)}
-    counting = bound | {each.index for each in context.ranges}
-    stated = [side for fact in context.facts for side in (fact.relation.left, fact.relation.right)]
+    nodes = [node for side in formulas for node in walk(side)]
+    counting = {index for node in nodes for index in bound_indices(node)}
+    counting |= {each.index for each in context.ranges}
+    stated = [side for fact in context.facts for side in sides(fact)]
+    stated += [formula for law in context.laws for formula in formulas_of(law)]
     constrained = {use.name for use in reached(stated, Context()) if not glossary.knows(use.name)}
     uses = [use for use in reached(formulas, context) if context.meaning(use) is None]
     names = {use.name for use in uses}
+    misplaced = _misplaced(formulas, nodes, glossary, names) if context.name != "general" else set()
     return tuple(
         use
         for use in uses
-        if use not in counting
-        and use.name not in constrained
-        and _is_doubtful(use, glossary, names)
+        if use not in counting and use.name not in constrained
+        if use in misplaced or _is_doubtful(use, glossary, names)
     )
+
+
+def _misplaced(
+    formulas: list[Expr], nodes: list[Expr], glossary: Glossary, reached_names: set[Name]
+) -> set[Expr]:
+    """A name alone on one side is being defined; in Σ to m, beside x̄, m is the author's n."""
+    alone = [side for side in formulas if nodes.count(side) == 1]
+    other_size = N.name in reached_names and N not in nodes
+    limits = [node.high for node in nodes if isinstance(node, Sum) and other_size]
+    return {s for s in alone + limits if isinstance(s, Sym) and not glossary.has(*form_of(s))}
 
 
 def hint(names: tuple[Sym | Apply, ...], context: Context) -> str:
@@ -73,7 +85,8 @@ def _is_doubtful(use: Sym | Apply, glossary: Glossary, others: set[Name]) -> boo
     if name.label == PARENTHESISED or (name.label and not name.label.isdigit()):
         return True
     if law_of(name, context) and name.base.isupper():
-        return context.name not in ("general", "sample")
+        is_typical = name.base in "XY" and not others.isdisjoint(glossary.names - {N.name})
+        return context.name != "general" and (context.name != "sample" or is_typical)
     if not name.label and not use.indices and name.base in _CUSTOMARY.get(context.name, "").split():
         return True
     # Another form of a name of the model: β or β_j where there are β₀ and β₁, or y with no index.

@@ -8,6 +8,7 @@ from derive.contexts.randomness import (
     IDENTICAL,
     INDEPENDENT,
     UNCORRELATED,
+    formulas_of,
     law_of,
     listed,
     own_law,
@@ -73,6 +74,7 @@ def described(context: Context, subjects: list[Sym], adjective: str) -> Context:
     if adjective == "normal":
         return _normal(context, subjects)
     new = [each for each in subjects if not law_of(_variable(each, context).name, context)]
+    _require_free(context, new)
     if adjective == "random":
         joint = [law for law in context.laws if isinstance(law, JointLaw)][-1:]
         names = (*(joint[0].variables if joint else ()), *(each.name for each in new))
@@ -89,6 +91,13 @@ def described(context: Context, subjects: list[Sym], adjective: str) -> Context:
         return saying(context, IDENTICAL if adjective == "iid" else INDEPENDENT)
     context = with_laws(context, *(own_law(each, identical=adjective == "iid") for each in new))
     return context.assuming(*uncorrelated(subjects, "independent"))
+
+
+def _require_free(context: Context, variables: list[Sym]) -> None:
+    """What a model holds fixed, or defines, cannot be given a law of its own."""
+    fixed = {use.name for law in context.laws for use in reached(formulas_of(law), context)}
+    if taken := [each for each in variables if each.name in fixed or context.meaning(each)]:
+        raise NotationError(f"{listed(taken)} settled by the context '{context.name}'.")
 
 
 def _variable(sym: Sym, context: Context) -> Sym:
@@ -194,6 +203,7 @@ def with_distribution(context: Context, given: Distribution, text: str) -> Conte
     }
     mean, *central = (substitute(read_expression(formula), values) for formula in formulas)
     old = law_of(variable.name, context)
+    _require_free(context, [] if old else [variable])
     if isinstance(old, IndependentRows) and len(old.columns) == 2:
         context = _unpaired(context, old, stated=False)
         old = law_of(variable.name, context)
@@ -231,12 +241,13 @@ def _normal_vector(
     assert vector.shape
     if shape_of(covariance) != (vector.shape[0],) * 2:
         raise NotationError(f"The covariance of {pretty(vector)} should be a square matrix.")
-    if mean == ZERO or is_error:
-        mean = (
-            _vector_mean(law_of(vector.name, context))
-            if is_error
-            else Filled("zeros", vector.shape)
-        )
+    zeros = Filled("zeros", vector.shape)
+    mean = zeros if mean == ZERO else mean
+    if is_error and mean != zeros:
+        raise NotationError("The errors must have mean 0.")
+    if shape_of(mean) != vector.shape:
+        raise NotationError(f"Write the mean of {pretty(vector)} as a vector, in bold.")
+    mean = _vector_mean(law_of(vector.name, context)) if is_error else mean
     new = RandomVector(vector, mean, covariance, normal=True)
     return _with_covariance(_replaced(context, law_of(vector.name, context), new), covariance)
 

@@ -8,6 +8,7 @@ from derive.core.context import Context, Definition, Fact, RandomVector
 from derive.core.expr import Apply, Expr, Relation, Sym
 from derive.core.tree import free_symbols, map_children, substitute, walk
 from derive.notation.glossary import Glossary, form_of, names_in
+from derive.notation.indices import free_indices
 from derive.notation.printer import pretty
 from derive.notation.reader import UnreadableError, read_defining
 
@@ -25,12 +26,28 @@ def letting(context: Context, text: str) -> tuple[Context, tuple[str, ...]]:
     if any(definition.applied_to(use) is not None for use in reached([body], context)):
         problem = f"{pretty(head)} would be defined from itself. State an equation with `assume`."
         raise UnreadableError(problem, text, 0)
+    _require_own_indices(Definition(head, body), context, text)
     context = with_shapes(context, [body])
+    # What was said of the standard meaning is no longer true.
+    stale = (f"{pretty(head)} ", f"{pretty(head)}²")
+    kept = tuple(line for line in context.conventions if not line.startswith(stale))
+    context = replace(context, conventions=kept)
     if isinstance(head, Sym):
         _require_same_shape(head, context, text)
         others = tuple(sym for sym in context.symbols if form_of(sym) != form_of(head))
         context = replace(context, symbols=others)
     return context.defining(Definition(head, body)), reading.choices
+
+
+def _require_own_indices(definition: Definition, context: Context, text: str) -> None:
+    """With c = x_i − x̄, would Σc run over that i?"""
+    glossary, own = Glossary(context), free_symbols(definition.head)
+    for index in free_indices(definition.body, glossary):
+        if index not in own and index.name.base in ("i", "j") and not glossary.series:
+            problem = (
+                f"The right side depends on {pretty(index)}, so the name needs that index too."
+            )
+            raise UnreadableError(problem, text, 0)
 
 
 def _require_same_shape(head: Sym, context: Context, text: str) -> None:

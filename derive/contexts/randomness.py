@@ -1,12 +1,13 @@
 """Which free names under E, Var and Cov are random, and which are constants."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, permutations
 
 from derive.contexts.building import reached, sides, with_laws
 from derive.core.context import (
     Autoregression,
     Context,
+    Definition,
     Fact,
     IndependentRows,
     JointLaw,
@@ -15,6 +16,7 @@ from derive.core.context import (
 )
 from derive.core.errors import NotationError
 from derive.core.expr import ONE, ZERO, Call, Expr, N, Name, Relation, Sym, call, symbol
+from derive.core.shapes import shape_of
 from derive.core.tree import bound_indices, children, free_symbols, walk
 from derive.notation.glossary import Glossary
 from derive.notation.printer import pretty
@@ -36,6 +38,18 @@ def variables_of(law: Law) -> tuple[Name, ...]:
         case Autoregression():
             return (law.series, law.noise)
     return law.variables
+
+
+def formulas_of(law: Law) -> list[Expr]:
+    """The means, variances and coefficients in a law."""
+    match law:
+        case IndependentRows():
+            return [*law.means, *(moment for _, moment in law.central)]
+        case RandomVector():
+            return [law.mean, law.covariance]
+        case Autoregression():
+            return [law.variance, *law.coefficients, *filter(None, [law.coefficient])]
+    return []
 
 
 def law_of(name: Name, context: Context) -> Law | None:
@@ -61,6 +75,7 @@ def with_random_names(formulas: Sequence[Expr], context: Context) -> tuple[Conte
     random: dict[Name, Sym] = {}
     constant: dict[Name, Sym] = {}
     for moment in sorted(moments, key=lambda moment: len(leaves[moment])):
+        _require_indices(leaves[moment], glossary)
         free = [s for s in leaves[moment] if _is_free(s, glossary)]
         modelled = any(law_of(s.name, context) for s in leaves[moment])
         likely = [s for s in free if _looks_random(s, beside_model=modelled)]
@@ -71,8 +86,12 @@ def with_random_names(formulas: Sequence[Expr], context: Context) -> tuple[Conte
     context = _with_free_laws(context, list(random.values()))
     for moment in moments:
         _require_known_relation(leaves[moment], context)
-    readings = []
-    if fixed := [s for name, s in constant.items() if name not in random]:
+    named = _moment_names(formulas, list(random.values()), context)
+    context = context.defining(*named)
+    readings = [f"{pretty(each.head)} is read as {pretty(each.body)}" for each in named]
+    if fixed := [
+        s for name, s in constant.items() if name not in random and not context.meaning(s)
+    ]:
         readings.append(f"{listed(fixed)} read as {'constants' if fixed[1:] else 'a constant'}")
     if random:
         anyhow = len(random) > 1 and JointLaw(tuple(random)) in context.laws
@@ -80,6 +99,35 @@ def with_random_names(formulas: Sequence[Expr], context: Context) -> tuple[Conte
             f"{listed(list(random.values()))} read as random{', with any joint law' * anyhow}"
         )
     return context, readings
+
+
+def _moment_names(
+    formulas: Sequence[Expr], random: list[Sym], context: Context
+) -> list[Definition]:
+    """Beside X, μ and σ are its mean and standard deviation, unless they are explained."""
+    variables = [s for s in random if not (s.indices or s.name.accent or s.name.label)]
+    meanings: dict[Name, Expr] = {}
+    for first in variables:
+        for label in {first.name.base.lower(), first.name.base.upper(), *[""] * (len(random) == 1)}:
+            meanings[Name("mu", label)] = call("E", first)
+            spread = call("Var", first) if first.shape else call("sqrt", call("Var", first))
+            meanings[Name("Sigma" if first.shape else "sigma", label)] = spread
+    for first, second in permutations((s for s in variables if not s.shape), 2):
+        both, covariance = first.name.base + second.name.base, call("Cov", first, second)
+        correlation = covariance / call("sqrt", call("Var", first) * call("Var", second))
+        for label in (both.lower(), both.upper()):
+            meanings |= {Name("sigma", label): covariance, Name("rho", label): correlation}
+        if len(variables) == 2:
+            meanings.setdefault(Name("rho"), correlation)
+    stated = [side for fact in context.facts for side in sides(fact)]
+    stated += [formula for law in context.laws for formula in formulas_of(law)]
+    explained = {use.name for use in reached(stated, context)} | Glossary(context).defined
+    return [
+        Definition(use, meanings[use.name])
+        for use in reached(formulas, context)
+        if isinstance(use, Sym) and use.name in meanings.keys() - explained and not use.indices
+        if shape_of(use) == shape_of(meanings[use.name])
+    ]
 
 
 def listed(symbols: Sequence[Expr]) -> str:
@@ -98,6 +146,16 @@ def _leaves(moment: Call, context: Context) -> list[Sym]:
         counting.update(bound_indices(node), *map(free_symbols, limits))
     leaves = (use for use in uses if isinstance(use, Sym) and context.meaning(use) is None)
     return [leaf for leaf in leaves if leaf not in counting]
+
+
+def _require_indices(leaves: list[Sym], glossary: Glossary) -> None:
+    for leaf in leaves:
+        if not (leaf.indices or leaf.shape) and law_of(leaf.name, glossary.context):
+            if glossary.has(leaf.name, 1):
+                one = pretty(Sym(leaf.name, (symbol("i"),)))
+                raise NotationError(
+                    f"{pretty(leaf)} is a column here. Write {one} for one of its values."
+                )
 
 
 def _is_free(sym: Sym, glossary: Glossary) -> bool:

@@ -7,8 +7,8 @@ from derive.contexts.building import defining, reached
 from derive.contexts.standard import P
 from derive.core.claim import Claim
 from derive.core.context import Context, Definition
-from derive.core.expr import Expr, Name, Relation, Sym, symbol
-from derive.core.tree import map_children, substitute
+from derive.core.expr import Derivative, Expr, Name, Relation, Sym, symbol
+from derive.core.tree import map_children, substitute, walk
 from derive.notation.glossary import Glossary, names_in
 
 _SIGMA_HAT, _S = Name("sigma", "", "hat"), Name("s")
@@ -35,6 +35,8 @@ def rival_contexts(claim: Claim) -> list[tuple[str, Context]]:
     rivals = []
     if Name("SSR") in written & used and context.meaning(symbol("SSE")):
         rivals += _residual_sums(context, swap=Name("SSE") in written)
+    if not any(isinstance(node, Derivative) for side in formulas for node in walk(side)):
+        used.discard(Name("SSE"))
     for name, words, text in _redefinitions(context):
         if name in written & used:
             rival = defining(context, text)
@@ -46,10 +48,9 @@ def rival_contexts(claim: Claim) -> list[tuple[str, Context]]:
 def _residual_sums(context: Context, *, swap: bool) -> list[tuple[str, Context]]:
     """R², F and the mean squares keep their values when the sums of squares change names."""
     explained, residual = symbol("SSR"), symbol("SSE")
-    bodies = {sym: context.meaning(sym) or sym for sym in (explained, residual)}
+    bodies: dict[Expr, Expr] = {sym: context.meaning(sym) or sym for sym in (explained, residual)}
     spelt_out = tuple(
-        replace(each, body=substitute(each.body, {old: new for old, new in bodies.items()}))
-        for each in context.definitions
+        replace(each, body=substitute(each.body, bodies)) for each in context.definitions
     )
     rival = replace(context, definitions=spelt_out).defining(
         Definition(explained, bodies[residual])
@@ -74,6 +75,13 @@ def _redefinitions(context: Context) -> Iterator[tuple[Name, str, str]]:
     yield Name("se"), "se as the true standard deviation, with σ for s", r"se(u) = \sqrt{Var(u)}"
     if context.name != "multiple":
         yield Name("s", "xy"), "s_xy as a sum, with no divisor", "s_{xy} = S_{xy}"
+    if context.name != "sample":
+        words = "SSE as a function of the coefficients, not its least value"
+        yield (
+            Name("SSE"),
+            words,
+            "SSE = " + ("epsilon'epsilon" if context.name == "multiple" else "sum(eps_i^2)"),
+        )
     if context.name == "simple":
         yield _S, "s² as the sample variance of y", "s^2 = S_{yy}/(n - 1)"
     if context.name != "sample":

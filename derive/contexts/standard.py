@@ -110,16 +110,18 @@ def sample() -> Context:
         "sigma_xy": "sigma_XY sigma_yx",
         "rho": "rho_xy rho_XY",
         "s": "S",
-        "se": "SE",
+        "se": _ESTIMATED_SE,
     }
     return saying(
         aliasing(replace(context, name="sample"), spellings),
         "The pairs (xᵢ, yᵢ) are independent and identically distributed; "
         "xᵢ has mean μ and variance σ².",
-        "s² has divisor n − 1, and σ̂² has divisor n.",
+        "s² has divisor n − 1.",
+        "σ̂² has divisor n.",
     )
 
 
+_ESTIMATED_SE = r"SE \hat{se} \hat{SE}"
 _STANDARD_ERROR = r"se(u) = \frac{s}{\sigma} \sqrt{Var(u)}"
 
 
@@ -143,12 +145,15 @@ def _with_anova(context: Context, error_df: str, model_df: str) -> Context:
         "MSR": "MSReg MS_reg MS_Reg MS_R",
         "s": "s_e RSE",
         "sigma": "sigma_epsilon",
-        "se": "SE",
+        r"\hat\sigma": r"\hat\sigma_\epsilon \hat\sigma_e",
+        "se": _ESTIMATED_SE,
         "e": r"\hat\epsilon \hat{e} \hat{u}",
     }
     return saying(
         aliasing(context, spellings),
-        f"SSR is the explained sum of squares, and s² = σ̂² = SSE/({error_df}).".replace("-", "−"),
+        "SSR is the explained sum of squares.",
+        f"s² = MSE = SSE/({error_df.replace('-', '−')}).",
+        "σ̂² = MSE.",
     )
 
 
@@ -204,9 +209,10 @@ def multiple(*, intercept: bool = True) -> Context:
         f"SSR = {explained}'{explained}",
         r"SSE = e'e",
     )
+    ones = ", including a column of ones" if intercept else ""
     model = (
-        "y = Xβ + ε, with X a fixed n×p matrix of full rank,"
-        f"{' including a column of ones,' * intercept} and independent errors of mean 0 and variance σ²."
+        f"y = Xβ + ε, with X a fixed n×p matrix of full rank{ones}, "
+        "and independent errors of mean 0 and variance σ²."
     )
     context = saying(aliasing(context, {r"\hat\beta": r"b \hat\beta_{OLS} \hat\beta_{ols}"}), model)
     return _with_anova(context, "n - p", "p - 1" if intercept else "p")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derive.core.expr import ONE, Expr, Name, Neg, Num, Pow, Product, Sum, Sym, as_expr, as_number
-from derive.core.tree import children, fresh_index, with_children
+from derive.core.tree import children, fresh_index, walk, with_children
 
 if TYPE_CHECKING:
     from derive.notation.resolver import Resolver
@@ -19,6 +19,8 @@ def filled_in(
 ) -> list[Expr]:
     while gaps := [place for place, part in enumerate(parts) if part in (DOTS, Neg(DOTS))]:
         gap = gaps[0]
+        if any(_is_relabelled(node, resolver) for node in walk(parts[gap - 1])):
+            raise resolver.fail(NO_PATTERN, at)
         found = progression(parts[:gap], parts[gap + 1]) if 0 < gap < len(parts) - 1 else None
         if not found:
             raise resolver.fail(NO_PATTERN, at)
@@ -30,6 +32,13 @@ def filled_in(
         )
         parts = [*parts[: gap - used], whole, *parts[gap + 2 :]]
     return parts
+
+
+def _is_relabelled(node: Expr, resolver: Resolver) -> bool:
+    """Where β₀ is the first entry of β, the label of β₁ is not its index."""
+    if not isinstance(node, Sym) or not node.name.label.isdigit():
+        return False
+    return resolver.glossary.matrix(Name(node.name.base)) is not None
 
 
 def progression(before: list[Expr], last: Expr) -> tuple[Expr, Sym, Expr, Expr, int] | None:

@@ -3,38 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, cast, get_args
+from typing import TYPE_CHECKING, cast
 
 from derive.core.context import Autoregression, IndependentRows
 from derive.core.expr import (
-    MINUS_ONE,
     ONE,
-    TWO,
-    Builtin,
+    ZERO,
     Derivative,
-    Div,
     Expr,
-    N,
     Name,
-    Pow,
-    Stack,
-    Sum,
     Sym,
-    Transpose,
     call,
     symbol,
 )  # fmt: skip
-from derive.core.tree import map_children, substitute
 from derive.notation import derivatives, matrices, operators, symbols
-from derive.notation.indices import free_indices
+from derive.notation.meanings import MOMENTS, decorated
 from derive.notation.printer import pretty
-from derive.notation.syntax import Chain, Group, Item, Macro, Number, Script, Word, items_in
+from derive.notation.syntax import Chain, Group, Item, Number, Script, Word, items_in
 
 if TYPE_CHECKING:
     from derive.notation.resolver import Resolver, Run
 
-MOMENTS = ("E", "Var", "Cov", "Corr", "SD")
-_ARITIES = {"Cov": (1, 2), "Corr": (2,), "binomial": (2,), "bias": (1, 2), "MSE": (1, 2)}
 _BRACKETED_ONLY = {"V": "Var", "Gamma": "gamma", "Phi": "Phi", "psi": "digamma", "t": "transpose"}
 _USUAL_FUNCTIONS = ("f", "g", "ell", "L", "l", "se", "SE")
 
@@ -52,6 +41,8 @@ def called(resolver: Resolver, items: Run, place: int) -> tuple[Expr, int] | Non
             raise resolver.fail(f"{word.text} needs an argument.", item.at)
         if function == "unsupported":
             raise resolver.fail("This function is outside what can be checked.", item.at)
+        if function == "Pr":
+            return resolver.scripted(_probability(resolver, item, group), following), place + 2
         return _applied(resolver, function, items, place, group)
     if following and group and group.bracket in ("(", "{"):
         if (value := _named_call(resolver, item, group)) is not None:
@@ -76,7 +67,7 @@ def _builtin(resolver: Resolver, item: Item, following: Item | None, group: Grou
     if not group or not group.bracket:
         return ""
     if text == "P" and group.parts[0].signs:
-        return "unsupported"
+        return "Pr"
     if text == "psi" and below and below.text == "1":
         return "trigamma"
     is_factor = any(m.name == Name(text) and not m.called for m in resolver.usage.mentions)
@@ -91,7 +82,11 @@ def _applied(
     resolver: Resolver, function: str, items: Run, place: int, group: Group | None
 ) -> tuple[Expr, int]:
     item, first = items[place], items[place + 1]
-    end = _reach(function, items, place + 1, group)
+    end = (
+        _reach(function, items, place + 1, group)
+        if group
+        else _bare_reach(resolver, function, items, place + 1)
+    )
     outside = None
     if end is not None:
         args = [resolver.run(items[place + 1 : end])]
@@ -103,28 +98,52 @@ def _applied(
         args, end, outside = matrices.listed_values(resolver, group.parts), place + 2, first
     for arg in args:
         operators.close(resolver.scope, arg)
-    value = _decorated(resolver, item, function, args)
+    value = decorated(resolver, item, function, args)
     return (resolver.scripted(value, outside) if outside else value), end
+
+
+def _probability(resolver: Resolver, item: Item, group: Group | None) -> Expr:
+    """P(y = 1) is E[y] for a Bernoulli variable."""
+    if group and len(group.parts) == 1 and group.parts[0].signs == ("=",) and not item.scripts:
+        variable, value = map(resolver.side, group.parts[0].sides)
+        for law in resolver.glossary.context.laws:
+            is_binary = isinstance(law, IndependentRows) and law.family == "bernoulli"
+            is_its = isinstance(variable, Sym) and variable.name in getattr(law, "columns", ())
+            if is_binary and is_its and value in (ZERO, ONE):
+                _require_fixed(resolver, "E", group.given)
+                return call("E", variable if value == ONE else 1 - variable)
+    raise resolver.fail("Of probabilities, only P(y = 1) of a Bernoulli y can be checked.", item.at)
 
 
 def _is_prefix(item: Item) -> bool:
     return isinstance(item.core, Word) and (item.core.kind != "name" or item.text == "E")
 
 
-def _reach(function: str, items: Run, start: int, group: Group | None) -> int | None:
+def _bare_reach(resolver: Resolver, function: str, items: Run, start: int) -> int:
+    """Without brackets, the argument is one call or sum, or else a run of names: log 2πσ²."""
+
+    def call_end(place: int) -> int | None:
+        bracketed = place + 1 < len(items) and isinstance(items[place + 1].core, Group)
+        is_name = isinstance(items[place].core, Word) and not _is_prefix(items[place])
+        found = called(resolver, items, place) if bracketed and is_name else None
+        return found[1] if found else None
+
+    end = start
+    while _is_prefix(items[end]) and end + 1 < len(items):
+        if items[end].core == Word(items[end].text, "operator"):
+            return len(items)
+        end += 1
+    end = call_end(end) or end + 1
+    while function != "sqrt" and end < len(items):
+        if not _joins(function, items[end - 1 : end + 1]) or call_end(end):
+            break
+        end += 1
+    return end
+
+
+def _reach(function: str, items: Run, start: int, group: Group) -> int | None:
     """Where the argument ends, or None if it is just the bracket that follows."""
     first = items[start]
-    if group is None:
-        if _is_prefix(first) and first.core == Word(first.text, "operator"):
-            return len(items)
-        end = start + 1
-        while _is_prefix(items[end - 1]) and end < len(items):
-            end += 1
-        while (
-            function != "sqrt" and end < len(items) and _joins(function, items[end - 1 : end + 1])
-        ):
-            end += 1
-        return end
     if len(group.parts) > 1 or group.given or not group.bracket:
         return None
     power = first.script("^")
@@ -173,114 +192,25 @@ def _require_fixed(resolver: Resolver, function: str, given: tuple[Chain, ...]) 
     resolver.note("what is given after the bar is not random, so the condition changes nothing")
 
 
-def _decorated(resolver: Resolver, item: Item, function: str, args: list[Expr]) -> Expr:
-    """The call, with what is written on the function's name: log₁₀, sin², tanh⁻¹, a hat."""
-    word, below, power = cast(Word, item.core), item.script("_"), item.script("^")
-    exponent = resolver.argument(power) if power else None
-    if exponent == MINUS_ONE:
-        inverses = {"sin": "asin", "cos": "acos", "tan": "atan", "tanh": "atanh", "logit": "expit"}
-        if function not in inverses:
-            raise resolver.fail(f"The inverse of {function} is not known.", item.at)
-        function, exponent = inverses[function], None
-    if function == "SD" and exponent == TWO:
-        function, exponent = "Var", None
-    if any(script.mark not in "_^" for script in item.scripts) or word.accent not in ("", "hat"):
-        raise resolver.fail(f"The mark on {function} has no known meaning.", item.at)
-    value = _value(resolver, function, args, item.at)
-    if below and function == "log":
-        value = value if below.text == "e" else value / call("log", resolver.argument(below))
-    elif below and function != "trigamma" and not (function in MOMENTS and below.text == "theta"):
-        raise resolver.fail(f"The subscript of {function} has no known meaning.", below.at)
-    if word.accent:
-        value = _estimated(resolver, function, value, item.at)
-    return Pow(value, exponent) if exponent else value
-
-
-def _estimated(resolver: Resolver, function: str, value: Expr, at: int) -> Expr:
-    """An estimated variance has s in place of σ."""
-    if function not in ("Var", "Cov", "SD") or Name("s") not in resolver.glossary.defined:
-        raise resolver.fail(f"An estimated {function} has no meaning in this context.", at)
-    return resolver.expression("s/sigma" if function == "SD" else "s^2/sigma^2") * value
-
-
-def _value(resolver: Resolver, function: str, args: list[Expr], at: int) -> Expr:
-    if function == "diag" and len(args) > 1:
-        args = [matrices.column(resolver, args, at)]
-    if function == "diff" and len(args) == 2 and isinstance(args[1], Sym):
-        return Derivative(*args)
-    counts = _ARITIES.get(function, (1,))
-    if len(args) not in counts or function == "diff":
-        raise resolver.fail(f"{function} cannot take {len(args)} argument(s) like these.", at)
-    first = args[0]
-    match function:
-        case "Cov" if len(args) == 1:
-            return call("Var", first)
-        case "SD":
-            return call("sqrt", call("Var", first))
-        case "Corr":
-            return call("Cov", *args) / call("sqrt", call("Var", first) * call("Var", args[1]))
-        case "bias":
-            return call("E", first) - _target(resolver, args, at)
-        case "MSE":
-            return call("E", (first - _target(resolver, args, at)) ** 2)
-        case "inv":
-            return Pow(first, MINUS_ONE)
-        case "transpose":
-            return Transpose(first)
-        case "mean":
-            return _mean(resolver, first)
-        case "sinh":
-            return (call("exp", first) - call("exp", -first)) / 2
-        case "cosh":
-            return (call("exp", first) + call("exp", -first)) / 2
-        case "diag" if len(free := free_indices(first, resolver.glossary)) == 1:
-            if not resolver.scope.fixes(free[0]):
-                args = [Stack(first, free[0], None, (N, ONE))]
-    assert function in get_args(Builtin)
-    return call(cast(Builtin, function), *args)
-
-
-def _target(resolver: Resolver, args: list[Expr], at: int) -> Expr:
-    """What an estimator estimates: the second argument, or else its own name without the hat."""
-    if len(args) == 2:
-        return args[1]
-    estimator = args[0].base if isinstance(args[0], Pow) else args[0]
-    if not isinstance(estimator, Sym) or estimator.name.accent not in ("hat", "tilde"):
-        raise resolver.fail("Name what is estimated too, as in bias(s^2, sigma^2).", at)
-    target = replace(estimator, name=replace(estimator.name, accent=""))
-    return substitute(args[0], {estimator: target})
-
-
-def _mean(resolver: Resolver, body: Expr) -> Expr:
-    """The average over the observations; the columns in \\overline{xy} need no index."""
-    i, glossary = symbol("i"), resolver.glossary
-
-    def indexed(expr: Expr) -> Expr:
-        if isinstance(expr, Sym) and not expr.indices and not expr.name.label:
-            name = glossary.standard(expr.name, 1)
-            if glossary.has(name, 1) or (name.base in tuple("uvwxyz") and not name.accent):
-                return Sym(name, (i,))
-        return expr if isinstance(expr, Sym) else map_children(expr, indexed)
-
-    return Sum(body if i in free_indices(body, glossary) else indexed(body), i, ONE, N) / N
-
-
-def expanded(resolver: Resolver, macro: Macro, item: Item) -> Expr:
-    args = [resolver.argument(arg) for arg in macro.args]
-    for arg in args:
-        operators.close(resolver.scope, arg)
-    match macro.name:
-        case "frac":
-            return Div(*args)
-        case "binom":
-            return call("binomial", *args)
-        case "sqrt":
-            return call("sqrt", *args)
-        case "root":
-            return Pow(args[1], 1 / args[0])
-        case "bar":
-            return _mean(resolver, args[0])
-    raise resolver.fail(f"A {macro.name} can go only on a name.", item.at)
+def _is_only_called(resolver: Resolver, name: Name) -> bool:
+    """A product Q·a would need no brackets, so Q(a) is a call if Q is never anything else."""
+    uses = [m.arguments for m in resolver.usage.mentions if m.name == name]
+    is_likely = name.base in (
+        "h",
+        "p",
+        "q",
+        "F",
+        "G",
+        "Q",
+        "R",
+        "S",
+        "U",
+        "phi",
+        "mu",
+        "gamma",
+        "rho",
+    )
+    return is_likely and all(uses) and any(len(u) == 1 and u[0].isalpha() for u in uses if u)
 
 
 def _named_call(resolver: Resolver, item: Item, group: Group) -> Expr | None:
@@ -305,7 +235,11 @@ def _named_call(resolver: Resolver, item: Item, group: Group) -> Expr | None:
     name = name if name in glossary.functions else callee.name
     if not (name in glossary.functions or resolver.naming or len(group.parts) > 1):
         is_word = len(word.text) > 3 and word.text.islower() and word.text not in symbols.GREEK
-        usual = word.text in (*_USUAL_FUNCTIONS, "I", "J") or is_word
+        usual = (
+            word.text in (*_USUAL_FUNCTIONS, "I", "J")
+            or is_word
+            or _is_only_called(resolver, plain)
+        )
         if glossary.knows(name) or not usual or word.bold:
             return None
         resolver.note(f"{pretty(Sym(name))}(…) is read as a function, not a product")
@@ -315,7 +249,7 @@ def _named_call(resolver: Resolver, item: Item, group: Group) -> Expr | None:
     head = glossary.functions.get(name)
     if head and len(head.args) != len(args) and not resolver.naming:
         raise resolver.fail(f"This function is defined as {pretty(head)}.", item.at)
-    use = symbols.applied(resolver, Sym(name), args)
+    use = symbols.applied(resolver, name, args)
     value: Expr = use
     for _ in range(primes):
         value = Derivative(value, derivatives.at_a_name(resolver, use, item))

@@ -64,7 +64,9 @@ class Glossary:
         if self.has(name, indices):
             return name
         spellings = [name]
-        is_data = indices or name.accent or name.label or self.matrix(Name(name.base.lower()))
+        is_data = (
+            indices or name.accent or name.label or (name.base == "Y" and self.matrix(Name("y")))
+        )
         if name.base in ("X", "Y") and is_data:
             spellings.append(Name(name.base.lower(), name.label, name.accent))
         for spelling in spellings:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from derive.core.errors import ShapeError
-from derive.core.expr import ONE, Call, Entry, Expr, N, Sym, Unit
+from derive.core.expr import ONE, Call, Entry, Expr, N, Sym, Transpose, Unit, symbol
 from derive.core.shapes import shape_of
-from derive.core.tree import bound_indices, children, free_symbols
+from derive.core.tree import bound_indices, children, free_symbols, map_children, walk
 from derive.notation.glossary import Glossary
 from derive.notation.sizes import UNKNOWN
 
@@ -44,3 +44,25 @@ def free_indices(expr: Expr, glossary: Glossary) -> list[Sym]:
     sizes = {size for _, size in positions(expr, glossary)}
     letters = {sym for sym in found if not sym.indices and sym not in sizes}
     return sorted(letters, key=lambda sym: (sym.name.base, sym.name.label))
+
+
+def with_row_index(body: Expr, glossary: Glossary) -> Expr:
+    """School books write Σxy for Σxᵢyᵢ. A body that has an index is left as it is."""
+
+    def indexed(expr: Expr) -> Expr:
+        if not isinstance(expr, Sym):
+            return expr if bound_indices(expr) else map_children(expr, indexed)
+        name = glossary.standard(expr.name, 1)
+        is_free = not (glossary.knows(name) or name.accent or name.label)
+        is_column = glossary.has(name, 1) or (is_free and name.base in tuple("duvwxyz"))
+        if (
+            expr.indices
+            or not is_column
+            or glossary.length(name) != N
+            or glossary.shapes.get((name, 1))
+        ):
+            return expr
+        return Sym(name, (symbol("i"),))
+
+    has_matrices = any(isinstance(node, Transpose) for node in walk(body))
+    return body if has_matrices or free_indices(body, glossary) else indexed(body)

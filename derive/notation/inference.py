@@ -13,7 +13,9 @@ from derive.notation.glossary import Form, Glossary, form_of, names_in
 from derive.notation.kinds import Kind
 from derive.notation.sizes import UNKNOWN, Sizes, is_arbitrary
 
-MAX_ATTEMPTS = 200
+MAX_ATTEMPTS = 400
+# A large formula gets fewer attempts.
+MAX_WORK = 40_000
 Shaped = tuple[Expr, Shape]
 
 
@@ -43,6 +45,7 @@ def fitted(
     If nothing conforms and `strict` is off, the formula is returned with its likeliest shapes.
     """
     faults: list[str] = []
+    work = sum(1 for side in sides for _ in walk(side)) + len(kinds) ** 2
     for broadcast in (False, True):
         start = dict.fromkeys(kinds, 0)
         scalars = {form: max(0, _place("scalar", kinds[form])) for form in kinds}
@@ -61,7 +64,7 @@ def fitted(
                 if tuple(other.values()) not in seen:
                     seen.add(tuple(other.values()))
                     pending.append(other)
-            if len(faults) > MAX_ATTEMPTS:
+            if len(faults) > min(MAX_ATTEMPTS, 2 + MAX_WORK // work):
                 raise NotationError(
                     "The shapes of the free names cannot be worked out. "
                     "Give them with `assume`, as in 'A is n by p'."

@@ -25,6 +25,8 @@ _STAR = re.compile(r"\s*(\{\s*(\*|\\ast|\\star)\s*\}|\*|\\ast|\\star)")
 _SUFFIX = re.compile(r"[_.]?(hat|bar|tilde)(?![a-z])|(\d+)|(\.T)\b")
 _UPRIGHT = re.compile(r"\s*\{\s*([A-Za-z][A-Za-z .-]*?)\s*\}")
 _CONTINUES = re.compile(r"(\s|&|\\q?quad|\{\})*([-+=<>]|\\(le|ge|approx|times|cdot|end|ne)|$)")
+_SUMMED = re.compile(r"\s*(\\limits)?_\{?\s*[ijkt]\s*[^ijk,]|[\s(]*(\\left\()?[a-zA-Z]_\{?i")
+_SPLIT_MOMENT = re.compile(r"\s*\{?([VC])\}?\s*(\\(mathrm|text)\{(ar|ov)\}|ar|ov)")
 _DERIVATIVE = re.compile(r"(\(\w*\))?\s*(/|\}\s*\{)\s*d")
 _ENDING = re.compile(r"([\s$,;]|\\[,;\])]|(?<!\.)(?<!\\right)\.(?!\.))*")
 
@@ -59,7 +61,7 @@ class _Lexer:
         self.source, self.places = as_latex(text)
         self.latex = "\\" in text
         self.found: list[Lexeme] = []
-        self.position = self.start = self.depth = self.tables = 0
+        self.position = self.start = self.depth = self.tables = self.subscripts = 0
         self.spaced = self.bold = False
 
     def fail(self, problem: str) -> UnreadableError:
@@ -128,6 +130,8 @@ class _Lexer:
         """What plain text appends to a name: b0, beta_hat, sigma2, X.T."""
         match = _SUFFIX.match(self.source, self.position)
         if not match or (match[2] == "1" and word.text[-1] in "HIJM"):  # H1 is H times ones
+            return False
+        if match[2] and self.subscripts and word.text not in ("b", "beta"):  # x_{i1}
             return False
         self.position = match.end()
         if match[1] or match[3]:
@@ -214,7 +218,9 @@ class _Lexer:
         elif run := _LETTERS.match(self.source, self.position):
             self.script_letters(mark, run, previous.text if isinstance(previous, Word) else "")
         else:
+            self.subscripts += mark == "_"
             self.argument()
+            self.subscripts -= mark == "_"
 
     def script_letters(self, mark: str, run: re.Match[str], base: str) -> None:
         if mark == "_":
@@ -289,6 +295,10 @@ class _Lexer:
             self.emit("ATOM", Word("sqrt", "function"))
         elif name in ("begin", "end"):
             self.environment(name)
+        elif name in ("Sigma", "Pi") and self.is_operator():
+            self.emit("ATOM", Word("sum" if name == "Sigma" else "prod", "operator"))
+        elif name == "mathbb" and (moment := self.take(_SPLIT_MOMENT)):
+            self.emit("ATOM", Word("Var" if moment[1] == "V" else "Cov", "function"))
         elif name in known.GREEK:
             self.emit("ATOM", Word(known.GREEK[name]))
         elif name == "not" and self.take(r"\s*="):
@@ -299,6 +309,12 @@ class _Lexer:
                 raise self.fail(f"The command \\{name} is not known. Write out what it stands for.")
             self.emit("ATOM", spelt[0])
             self.subscript(spelt[1])
+
+    def is_operator(self) -> bool:
+        """Some authors type \\Sigma for \\sum. In x_i' \\Sigma x_i it is a matrix."""
+        previous = self.found[-1].value if self.found else ""
+        after_row = previous in ("'", Word("T", "letters"), Word("top"))
+        return not (self.bold or after_row) and bool(_SUMMED.match(self.source, self.position))
 
     def root(self) -> None:
         if degree := self.take(r"\s*\[\s*([0-9]{1,3}|[A-Za-z])\s*\]"):

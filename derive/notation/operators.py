@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from derive.core import expr as tree
-from derive.core.expr import ONE, Add, Expr, Mul, N, Neg, Product, Sum, Sym, call, symbol
+from derive.core.expr import ONE, Add, Expr, Mul, N, Name, Neg, Product, Sum, Sym, call, symbol
 from derive.core.tree import free_symbols, fresh_index, substitute, walk
-from derive.notation.indices import free_indices, positions
+from derive.notation.indices import free_indices, positions, with_row_index
 from derive.notation.printer import pretty
-from derive.notation.syntax import Chain, Group, Item, Side, Word, parts_of, run_of
+from derive.notation.syntax import Chain, Group, Item, Side, Word, parts_of, run_of, top_level
 
 if TYPE_CHECKING:
     from derive.notation.resolver import Resolver, Run
@@ -63,6 +63,8 @@ def ranged(resolver: Resolver, items: Run, place: int) -> tuple[Expr, int]:
     del scope.bound[len(scope.bound) - len(ranges) :]
     if not ranges:
         high = item.script("^")
+        if resolver.glossary.has(Name("y"), 1) and symbol("i") not in free_symbols(body):
+            body = with_row_index(body, resolver.glossary)
         ranges = [Range(_bare_index(resolver, body), ONE, high and resolver.argument(high))]
     for each in reversed(ranges):
         body = _over(resolver, item, body, each)
@@ -123,21 +125,13 @@ def _is_function(item: Item) -> bool:
 def _index_letters(items: Run) -> set[str]:
     """The letters in subscripts, up to any sum that binds them again."""
     letters: set[str] = set()
+    rebound: set[str] = set()
     for item in items:
         below = item.script("_")
-        typed = {
-            letter
-            for part in (parts_of(below) if below else ())
-            for side in part.sides
-            for term in side.terms
-            for inner in term.items
-            for letter in inner.text
-        }
         if _is_operator(item) and item.text not in ("partial", "nabla"):
-            own = _first_letter(below)
-            later = _index_letters(items[items.index(item) + 1 :])
-            return letters | (typed | later) - {own}
-        letters |= typed | {item.text} | _letters_inside(item)
+            rebound.add(_first_letter(below))
+        typed = {letter for inner in top_level(below) for letter in inner.text}
+        letters |= (typed | {item.text} | _letters_inside(item)) - rebound
     return letters
 
 
@@ -151,7 +145,7 @@ def _letters_inside(item: Item) -> set[str]:
 
 
 def _first_letter(below: Item | None) -> str:
-    return parts_of(below)[0].sides[0].terms[0].items[0].text if below else "i"
+    return top_level(below)[0].text if below else "i"
 
 
 def _starts_afresh(resolver: Resolver, item: Item, later: Item, own: set[Sym], rest: Run) -> bool:

@@ -21,7 +21,7 @@ def as_latex(text: str) -> tuple[str, list[int]]:
         if mark:
             pieces.append((mark + "{", characters[0][0]))
         for at, character in characters:
-            if character in "ΣΠ" and _SUMMAND_FOLLOWS.match(text, at + 1):
+            if character in "ΣΠ" and _is_operator(text, at):
                 character = "∑" if character == "Σ" else "∏"
             if character == "∗" and text[at - 1 : at].strip():
                 character = "^*"
@@ -30,6 +30,14 @@ def as_latex(text: str) -> tuple[str, list[int]]:
             pieces.append(("}", characters[-1][0]))
     places = [at for piece, at in pieces for _ in piece]
     return "".join(piece for piece, _ in pieces), [*places, len(text)]
+
+
+def _is_operator(text: str, at: int) -> bool:
+    """Σ is a sum, except where nothing follows it or it is sandwiched, as in X′ΣX."""
+    sandwiched = re.fullmatch("([A-Za-z])[′'ᵀ]Σ\\1", text[max(0, at - 2) : at + 2])
+    sandwiched = sandwiched or re.fullmatch("([A-Z])Σ\\1[′'ᵀ]", text[max(0, at - 1) : at + 3])
+    is_indexed = text[at + 2 : at + 3] in ("ᵢ", "_")
+    return bool(_SUMMAND_FOLLOWS.match(text, at + 1)) and (is_indexed or not sandwiched)
 
 
 def _script_mark(character: str) -> str:

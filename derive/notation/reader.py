@@ -5,7 +5,19 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from derive.core.context import Context, Definition
-from derive.core.expr import TWO, Apply, Comparison, Expr, Name, Num, Pow, Relation, Sym, call
+from derive.core.expr import (
+    TWO,
+    Apply,
+    Comparison,
+    Expr,
+    Filled,
+    Name,
+    Num,
+    Pow,
+    Relation,
+    Sym,
+    call,
+)
 from derive.core.shapes import SCALAR, shape_of
 from derive.core.tree import free_symbols, walk
 from derive.notation.glossary import Glossary
@@ -168,6 +180,9 @@ def read_distribution(text: str, context: Context = _NO_CONTEXT) -> Distribution
     typed = [chain.sides[0], *(part.sides[0] for part in group.parts)]
     resolver, sides = _resolved(text, chain, typed, context)
     variable, *others = (_shaped(resolver, [side], is_claim=False).sides[0] for side in sides)
+    if (shape := shape_of(variable)) != SCALAR and len(others) == 2:  # a mean and a covariance
+        models = variable, Filled("identity", (shape[0], shape[0]))
+        others = [_shaped(resolver, pair).sides[1] for pair in zip(models, sides[1:], strict=True)]
     short = {"n": "normal", "gaussian": "normal", "u": "uniform", "unif": "uniform"}
     short |= {"exp": "exponential", "bern": "bernoulli", "bin": "binomial", "pois": "poisson"}
     return Distribution(variable, short.get(family, family), tuple(others))

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from derive.core import expr as tree
 from derive.core.expr import MINUS_ONE, ONE, ZERO, Add, Div, Expr, Mul, Name, Neg, Num, Pow, Sym
-from derive.notation import derivatives, dots, functions, matrices, operators, symbols
+from derive.notation import derivatives, dots, functions, matrices, meanings, operators, symbols
 from derive.notation.glossary import Form, Glossary
 from derive.notation.kinds import USUALLY_SCALAR
 from derive.notation.parser import parse
@@ -23,13 +23,15 @@ from derive.notation.syntax import (
     Table,
     UnreadableError,
     Word,
-    parts_of,
+    top_level,
 )
 from derive.notation.usage import Usage
 
 Run = Sequence[Item]
 # Scripts, divisions and unbracketed functions nest a formula just as brackets do.
 MAX_NESTING = 40
+# Some spellings are written out, as Corr is, and so can multiply when they are nested.
+MAX_PARTS = 10_000
 
 
 class Resolver:
@@ -40,7 +42,7 @@ class Resolver:
         self.scope = operators.Scope()
         # True while reading the left side of a definition, where a name is only itself.
         self.naming = False
-        self._nesting = 0
+        self._nesting = self._parts = 0
 
     def fail(self, problem: str, at: int) -> UnreadableError:
         return UnreadableError(problem, self.text, at)
@@ -103,6 +105,11 @@ class Resolver:
         if self._nesting > MAX_NESTING:
             raise self.fail("The formula is nested too deeply. Name its parts with `let`.", at)
 
+    def spend(self, parts: int, at: int) -> None:
+        self._parts += parts
+        if self._parts > MAX_PARTS:
+            raise self.fail("The formula has too many parts. Check it a piece at a time.", at)
+
     def split(self, items: Run) -> list[Item]:
         """AB is a product, unless the context has a name AB."""
         found: list[Item] = []
@@ -110,7 +117,7 @@ class Resolver:
             word = item.core
             if not isinstance(word, Word) or word.kind != "letters":
                 found.append(item)
-            elif self.naming or len(word.text) == 1 or self._is_one_name(word, item):
+            elif self.naming or len(word.text) == 1 or self._is_one_name(word):
                 found.append(replace(item, core=replace(word, kind="name")))
             else:
                 if len(word.text) > 2:
@@ -122,7 +129,7 @@ class Resolver:
                     found.append(Item(single, item.at + place, item.scripts * last, joint))
         return found
 
-    def _is_one_name(self, word: Word, item: Item) -> bool:
+    def _is_one_name(self, word: Word) -> bool:
         return any(
             name.base == word.text for name in (*self.glossary.names, *self.glossary.aliases)
         )
@@ -145,6 +152,7 @@ class Resolver:
         """The factor that starts at `place`, and where the next one starts."""
         outer = self._nesting
         self.deepen(items[place].at)
+        self.spend(1, items[place].at)
         found = self._factor(items, place)
         self._nesting = outer
         return found
@@ -164,8 +172,10 @@ class Resolver:
             case Macro("frac") if derivative := derivatives.quotient(self, items, place):
                 return derivative
             case Macro() as macro:
-                value = functions.expanded(self, macro, item)
+                value = meanings.expanded(self, macro, item)
             case Number() as number:
+                if place and _runs_into(items[place - 1], item):
+                    raise self.fail("Two numbers stand side by side. Put a sign between.", item.at)
                 return self._number(item, number), place + 1
             case Group() as group:
                 return matrices.bracket(self, item, group), place + 1
@@ -184,6 +194,8 @@ class Resolver:
             if power and not self._transposes(power, self.glossary.matrix(Name("e")) is not None):
                 value = tree.call("exp", self.argument(power))
                 return self.scripted(value, replace(item, scripts=tuple(others[1:])))
+        if adjusted := symbols.adjusted_r_squared(self, item):
+            return adjusted
         value = symbols.named(self, word, subscript)
         return self.scripted(value, replace(item, scripts=tuple(others)))
 
@@ -234,12 +246,9 @@ class Resolver:
         for letter in ("T", "top"):
             if exponent == Neg(tree.symbol(letter)) and letter not in self.usage.letters:
                 return tree.Transpose(Pow(base, MINUS_ONE))
-        if power is not parts_of(power)[0].sides[0].terms[0].items[0]:
-            inner = parts_of(power)[0].sides[0].terms[0].items[0].core
-            if isinstance(inner, Group) and isinstance(exponent, Sym | Num):
-                raise self.fail(
-                    "A superscript in brackets labels an iterate, not a power.", power.at
-                )
+        inner = top_level(power)[0]
+        if inner is not power and isinstance(inner.core, Group) and isinstance(exponent, Sym | Num):
+            raise self.fail("A superscript in brackets labels an iterate, not a power.", power.at)
         return Pow(base, exponent)
 
     def _transposes(self, power: Item, may_turn: bool) -> bool:
@@ -254,6 +263,13 @@ class Resolver:
 
 def _multiplied(factors: list[Expr]) -> Expr:
     return factors[0] if len(factors) == 1 else Mul(tuple(factors))
+
+
+def _runs_into(first: Item, second: Item) -> bool:
+    if not isinstance(first.core, Number) or first.scripts or second.joint in ("*", "/"):
+        return False
+    is_vector = getattr(second.core, "bold", False) or (second.text == "1" and second.scripts)
+    return not (first.core.bold or is_vector)
 
 
 def _touches(first: Item, item: Item) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from string import ascii_letters
 from typing import TYPE_CHECKING
 
 from derive.core.expr import (
@@ -29,6 +30,7 @@ from derive.notation.vocabulary import GREEK, LABELS
 if TYPE_CHECKING:
     from derive.notation.resolver import Resolver
 
+_COLUMNS = {*ascii_letters, "epsilon"} - {"R"}
 INDEX_LETTERS = "ijklmnt"
 # The label of a name whose index is in parentheses: the order statistic x_(i), the deleted b_(i).
 PARENTHESISED = "()"
@@ -49,6 +51,19 @@ def named(resolver: Resolver, word: Word, subscript: Item | None) -> Expr:
     label, indices = _label_and_indices(resolver, plain, subscript) if subscript else ("", ())
     name = Name(word.text, label, word.accent)
     return _symbol(resolver, glossary.standard(name, len(indices)), indices, word)
+
+
+def adjusted_r_squared(resolver: Resolver, item: Item) -> Expr | None:
+    """It may be negative, so it cannot be defined as the square of anything."""
+    word, glossary = item.core, resolver.glossary
+    if item.text != "R" or not isinstance(word, Word) or resolver.naming:
+        return None
+    name = Name("R", spelling(item.script("_")), word.accent)
+    is_adjusted = name in (Name("R", "", "bar"), *(Name("R", a) for a in ("a", "adj", "Adj")))
+    is_square = spelling(item.script("^")) == "2" and len(item.scripts) == 1 + bool(name.label)
+    if is_adjusted and is_square and not glossary.knows(name) and Name("MSE") in glossary.defined:
+        return resolver.expression("1 - MSE/(SST/(n - 1))")
+    return None
 
 
 def _label_text(subscript: Item | None) -> str:
@@ -188,7 +203,7 @@ def _summary(resolver: Resolver, name: Name, indices: tuple[Expr, ...]) -> Expr 
         return Extreme(Sym(column, (i,)), i, ONE, N, "min" if indices == (ONE,) else "max")
     if indices or resolver.glossary.knows(name):
         return None
-    if name.accent == "bar" and not label and (len(base) == 1 or base == "epsilon"):
+    if name.accent == "bar" and not label and base in _COLUMNS:
         i, column = symbol("i"), resolver.glossary.standard(Name(base), 1)
         return Sum(_symbol(resolver, column, (i,), Word(base)), i, ONE, N) / N
     if name.accent or not label or not set(label) <= set("uvwxyz"):
@@ -205,9 +220,9 @@ def _summary(resolver: Resolver, name: Name, indices: tuple[Expr, ...]) -> Expr 
     return resolver.expression(formula) if formula and not has_rows else None
 
 
-def applied(resolver: Resolver, callee: Sym, args: tuple[Expr, ...]) -> Apply:
-    head = resolver.glossary.functions.get(callee.name)
-    return Apply(callee.name, args, head.shape if head else None)
+def applied(resolver: Resolver, name: Name, args: tuple[Expr, ...]) -> Apply:
+    head = resolver.glossary.functions.get(name)
+    return Apply(name, args, head.shape if head else None)
 
 
 def filled(number: Num, size: Expr) -> Expr:

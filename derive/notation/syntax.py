@@ -141,6 +141,12 @@ def factors_of(item: Item) -> tuple[Item, ...]:
     return run_of(parts[0]) if len(parts) == 1 else ()
 
 
+def top_level(script: Item | None) -> list[Item]:
+    """The factors of a script that are in no bracket, in order."""
+    parts = parts_of(script) if script else ()
+    return [item for part in parts for s in part.sides for term in s.terms for item in term.items]
+
+
 def spelling(item: Item | None) -> str:
     """The letters and digits of a script such as {xx} or {12}; empty if it holds anything else."""
     run = factors_of(item) if item else ()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from derive.core.expr import Name
-from derive.notation.syntax import Chain, Group, Item, Word, parts_of, run_of, runs_in
+from derive.notation.syntax import Chain, Group, Item, Script, Word, run_of, runs_in, top_level
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,8 +16,13 @@ class Mention:
     subscript: tuple[str, ...]
     bold: bool
     transposed: bool = False
-    # A bracket follows it, as in γ(k).
-    called: bool = False
+    raised: bool = False
+    # The words in the bracket that follows it, as in γ(k); None if there is no such bracket.
+    arguments: tuple[str, ...] | None = None
+
+    @property
+    def called(self) -> bool:
+        return self.arguments is not None
 
 
 @dataclass
@@ -35,15 +40,15 @@ def usage_of(chains: Iterable[Chain]) -> Usage:
     usage = Usage()
     runs = [run for chain in chains for run in runs_in(chain)]
     items = [item for run in runs for item in run]
-    called = {id(a) for run in runs for a, b in pairwise(run) if _is_argument(b)}
-    raised = {id(inner) for item in items for inner in _inside(item.script("^"))[-1:]}
-    lowered = {id(inner) for item in items for inner in _inside(item.script("_"))}
+    called = {id(a): _words(b) for run in runs for a, b in pairwise(run) if _is_argument(b)}
+    raised = {id(inner) for item in items for inner in top_level(item.script("^"))[-1:]}
+    lowered = {id(inner) for item in items for inner in top_level(item.script("_"))}
     for item in items:
         if not isinstance(word := item.core, Word):
             continue
-        below = tuple(inner.text for inner in _inside(item.script("_")))
+        below = tuple(inner.text for inner in top_level(item.script("_")))
         if word.kind == "operator":
-            usage.limits |= {inner.text for inner in _inside(item.script("^"))}
+            usage.limits |= {inner.text for inner in top_level(item.script("^"))}
             usage.counts_from_zero |= word.text != "int" and "0" in below
         if word.kind not in ("name", "letters"):
             continue
@@ -54,7 +59,16 @@ def usage_of(chains: Iterable[Chain]) -> Usage:
             usage.mentions += [Mention(Name(other), (), word.bold) for other in others]
             name = Name(last, "", word.accent)
             turned = _is_transposed(item)
-            usage.mentions.append(Mention(name, below, word.bold, turned, id(item) in called))
+            usage.mentions.append(
+                Mention(
+                    name,
+                    below,
+                    word.bold,
+                    turned,
+                    item.script("^") is not None,
+                    called.get(id(item)),
+                )
+            )
     for mention in usage.mentions:
         if not mention.subscript and mention.name.base.isupper():
             usage.matrices.add(mention.name)
@@ -63,17 +77,15 @@ def usage_of(chains: Iterable[Chain]) -> Usage:
     return usage
 
 
-def _inside(script: Item | None) -> list[Item]:
-    """The factors at the top level of a script, in order."""
-    parts = parts_of(script) if script else ()
-    return [item for part in parts for s in part.sides for term in s.terms for item in term.items]
-
-
 def _is_transposed(item: Item) -> bool:
-    power = item.script("^")
-    run = run_of(parts_of(power)[0]) if power else ()
-    raised = len(run) == 1 and run[0].text in ("T", "top")
-    return raised or any(script.mark == "'" for script in item.scripts)
+    marks = ("T", "top", "t") if item.text[-1].isupper() else ("T", "top")
+    power = [inner.text for inner in top_level(item.script("^"))]
+    return (len(power) == 1 and power[0] in marks) or Script("'") in item.scripts
+
+
+def _words(bracket: Item) -> tuple[str, ...]:
+    assert isinstance(bracket.core, Group)
+    return tuple(item.text for part in bracket.core.parts for item in run_of(part) or [bracket])
 
 
 def _is_argument(item: Item) -> bool:

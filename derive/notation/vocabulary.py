@@ -27,7 +27,8 @@ FUNCTIONS = _spellings(
     binomial="choose binom", tr="tr Tr trace Trace", det="det Det", diag="diag Diag", norm="norm",
     Var="Var var VAR", Cov="Cov cov COV", Corr="Corr corr Cor cor", SD="SD sd Sd",
     bias="bias Bias", inv="inv solve", transpose="transpose", mean="mean", diff="diff",
-    unsupported="lim rank argmin argmax arg sup plim Pr sign sgn vec median",
+    Pr="Pr Prob",
+    unsupported="lim rank argmin argmax arg sup plim sign sgn vec median",
 )  # fmt: skip
 OPERATORS = _spellings(
     sum="sum Sum", prod="prod Prod product", int="int", max="max", min="min", partial="partial",
