@@ -154,12 +154,12 @@ class SampleModel:
 
         def is_implied(fact: Fact) -> bool:
             if fact in context.facts or fact.words:
-                return fact in self.context.facts
+                return False
             proof = prove(fact.relation, context)
             return isinstance(proof, Proof) and set(proof.conditions) <= set(context.facts)
 
         kept = (f for f in stated if not {f.relation.left, f.relation.right} & {*self._link_heads})
-        more = (fact for fact in derivation.conditions if not is_implied(fact))
+        more = (fact for fact in derivation.conditions if fact not in stated and not is_implied(fact))
         return replace(derivation, conditions=(*kept, *more))
 
     def assume_at_estimates(self, work: Working) -> None:

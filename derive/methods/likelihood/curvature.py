@@ -10,7 +10,7 @@ from derive.core.errors import OutOfReachError
 from derive.core.expr import ZERO, Expr, Filled, Grid, Name, Relation, Sum, Sym, call
 from derive.core.shapes import shape_of
 from derive.methods.isolating import neat
-from derive.methods.likelihood.score import factorised
+from derive.methods.likelihood.score import factorised, weights_first
 from derive.methods.sampling import SampleModel
 from derive.methods.symbolic import Symbolic, bounded
 from derive.steps import rules as r
@@ -146,7 +146,7 @@ def _quadratic_form(work: Working, model: SampleModel, hessian: Matrix, name: Ex
         model.total(factorised(total(summand), model)), work.context
     )
     work.chain(direction.T * name * direction).apply(
-        r.Rule(lambda *_: squares, reason="For any direction, multiply out and factorise.").key(),
+        r.Rule(lambda *_: weights_first(squares, model), reason="For any direction, multiply out and factorise.").key(),
         r.sign("<=", "Each term is a positive weight times a square.").key(),
     )
 

@@ -6,8 +6,8 @@ from itertools import combinations_with_replacement
 import sympy
 
 from derive.core.context import Context, Definition
-from derive.core.expr import ONE, Apply, Call, Derivative, Expr, Name, Pow, Product, Sum, call
-from derive.core.tree import free_symbols, walk
+from derive.core.expr import ONE, Apply, Call, Derivative, Expr, Mul, Name, Pow, Product, Sum, call
+from derive.core.tree import free_symbols, map_children, walk
 from derive.methods.sampling import SampleModel
 from derive.methods.symbolic import bounded
 from derive.steps import rules as r
@@ -96,7 +96,9 @@ def _derivative(
 
     def worked(_: Expr, context: Context) -> Expr:
         found = slope.rewrite(Derivative(line.right, by), context)
-        return found if model.links else _tidied(found, model, context)
+        if model.links:
+            return weights_first(r.pull_constants().rewrite(found, context), model)
+        return _tidied(found, model, context)
 
     reason = slope.worded(Derivative(line.right, by), line.right, work.context)
     after = start.apply(r.Rule(worked, reason="Chain rule." if links else reason))
@@ -129,6 +131,17 @@ def _powers_merged(expr: Expr, model: SampleModel) -> Expr:
     return atoms.tree(value.replace(lambda e: e.is_Pow, lambda e: e.base ** sympy.factor(e.exp)))
 
 
+def weights_first(expr: Expr, model: SampleModel) -> Expr:
+    """Covariates go last in a summand, as in p_i(1 − p_i)x_i²."""
+    expr = map_children(expr, lambda child: weights_first(child, model))
+    if not isinstance(expr, Mul):
+        return expr
+    plain = [f for f in expr.factors if model.index in free_symbols(f) and not model.varies(f)]
+    last = [factor for factor in plain if not model.is_random(factor)]
+    last += [f for f in expr.factors if f not in plain and free_symbols(f) & set(model.covariates)]
+    return Mul((*(factor for factor in expr.factors if factor not in last), *last))
+
+
 def factorised(expr: Expr, model: SampleModel) -> Expr:
     atoms = model.atoms()
     return atoms.tree(bounded(lambda: sympy.factor(atoms.of(expr))))
@@ -146,6 +159,7 @@ def _summands_simplified(model: SampleModel) -> r.Rule:
     return r.together(
         r.Rule(lambda expr, _: everywhere(expr, simpler), reason=""),
         r.pull_constants(),
+        r.Rule(lambda expr, _: weights_first(expr, model), reason=""),
         reason="Simplify each term.",
     ).key()
 
@@ -163,6 +177,6 @@ def _link_slope(work: Working, model: SampleModel, link: Definition, by: Expr) -
         divisor = atoms.of(factor).xreplace({atoms.of(name): value})
         rest = atoms.tree(bounded(lambda: sympy.factor(sympy.expand(slope / divisor))))  # noqa: B023
         if not calls(rest) and calls(line.right):
-            folded = (Term.of(factor) * Term.of(rest)).expr
+            folded = weights_first((Term.of(factor) * Term.of(rest)).expr, model)
             return line.apply(r.Rule(lambda *_: folded, reason="Recognise its own definition."))  # noqa: B023
     return line
