@@ -1,15 +1,16 @@
 """Checking a step, and keeping the conditions that its proof needs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 from derive.algebra.calculus import differentiate
 from derive.algebra.unfolding import unfolded
 from derive.core.context import Fact
-from derive.core.expr import ZERO, Expr, N, Relation, as_number
+from derive.core.expr import TWO, ZERO, Expr, N, Pow, Relation, as_number
 from derive.core.tree import free_symbols, substitute
 from derive.notation.printer import pretty
 from derive.prove.prover import Proof, prove
 from derive.steps.record import Step
+from derive.steps.terms import spelling
 
 
 class StepError(Exception):
@@ -54,24 +55,23 @@ def _claims(step: Step) -> Iterator[Relation]:
 
 def distinct_conditions(facts: Iterable[Fact]) -> tuple[Fact, ...]:
     """Each condition once, in its words if it has any, without those that always hold."""
-    kept: dict[Relation, Fact] = {}
+    kept: dict[Hashable, Fact] = {}
     for fact in facts:
-        if not _trivial(fact.relation) and (fact.words or fact.relation not in kept):
-            kept[fact.relation] = fact
-    positive = {relation.left for relation in kept if _is_positive(relation)}
-    return tuple(
-        fact
-        for relation, fact in kept.items()
-        if not (relation.comparison in ("!=", ">=") and _about(relation) in positive)
-    )
+        relation = fact.relation
+        key = spelling(relation.left), relation.comparison, spelling(relation.right)
+        if not _trivial(relation) and not (key in kept and (kept[key].words or not fact.words)):
+            kept[key] = fact
+    return tuple(fact for fact in kept.values() if kept.keys().isdisjoint(_stronger(fact.relation)))
 
 
-def _about(relation: Relation) -> Expr | None:
-    return relation.left if relation.right == ZERO else None
-
-
-def _is_positive(relation: Relation) -> bool:
-    return relation.comparison == ">" and relation.right == ZERO
+def _stronger(relation: Relation) -> list[Hashable]:
+    """The keys of the conditions that make this one needless."""
+    left, right = relation.left, spelling(relation.right)
+    if relation.comparison in ("!=", ">="):
+        return [(spelling(left), ">", right)]
+    if isinstance(left, Pow) and (left.exponent, relation.right) == (TWO, ZERO):
+        return [(spelling(left.base), sign, right) for sign in ("!=", ">")]
+    return []
 
 
 def _trivial(relation: Relation) -> bool:

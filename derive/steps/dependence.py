@@ -1,6 +1,6 @@
 """What a formula depends on, once its names are seen through."""
 
-from derive.algebra.unfolding import unfolded
+from derive.contexts.building import reached
 from derive.core.context import Autoregression, Context, IndependentRows, JointLaw, RandomVector
 from derive.core.expr import Apply, Expr, Name, Sym
 from derive.core.tree import children, free_symbols, names
@@ -10,9 +10,7 @@ from derive.steps.terms import is_call
 def depends_on(expr: Expr, variable: Expr, context: Context) -> bool:
     """Whether the variable (β, σ² or β′) is in the formula or in a definition behind it."""
     wanted = {sym.name for sym in free_symbols(variable) if sym.indices} or names(variable)
-    return not (
-        wanted.isdisjoint(names(expr)) and wanted.isdisjoint(names(unfolded(expr, context)))
-    )
+    return any(use.name in wanted for use in reached([expr], context))
 
 
 def mentions(expr: Expr, part: Expr) -> bool:

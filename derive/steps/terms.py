@@ -309,12 +309,18 @@ def _in_order(powers: list[tuple[Expr, int]]) -> list[Expr]:
 
     def place(pair: tuple[Expr, int]) -> tuple[int, str]:
         base, rank = pair[0], _rank(pair[0])
-        if not isinstance(base, Sym) or rank == 1 or (rank == 4 and not plain):
-            return rank, "~" if rank in (2, 3) or terms(base)[2 if rank == 4 else 1 :] else ""
+        if isinstance(base, Sum):
+            return rank, repr(base)
+        if not isinstance(base, Sym):
+            # A deviation keeps its place, as in (x_i − x̄)y_i. Other brackets go last.
+            deviation = rank == 4 and [type(_unsigned(t)) for t in terms(base)] == [Sym, Sym]
+            return rank, "~" if isinstance(base, Add) and not deviation else ""
         letter = base.name.base
-        # Errors and residuals come last: x_i e_i, k_i ε_i.
-        last = rank == 4 and letter in ("e", "epsilon", "varepsilon")
-        return rank, "~" if last else letter + base.name.label
+        if rank == 3:
+            return rank, letter.swapcase() + base.name.label  # x̄ before S_xx
+        if rank == 4 and plain:
+            return rank, "~" if letter in ("e", "epsilon") else letter + base.name.label
+        return rank, ""
 
     ordered = sorted(powers, key=place)
     return [base if power == 1 else Pow(base, as_expr(power)) for base, power in ordered]

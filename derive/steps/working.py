@@ -48,6 +48,7 @@ class Working:
         self._results: list[Conclusion] = []
         self._conditions: list[Fact] = []
         self._cites: list[str] = []
+        self._aside: list[Definition] = []
 
     def read(self, given: Formula) -> Expr:
         return formula(given, self.context)
@@ -130,6 +131,12 @@ class Working:
         """A condition of the results that no proof needs, such as a curvature to test on data."""
         self._conditions.append(Fact(self.read_relation(given), words))
 
+    def require_value(self, given: Formula) -> None:
+        """Adds the conditions under which a formula has a value, such as x_i ≠ 0 for 1/x_i."""
+        expr = self.read(given)
+        (proof,) = check(Step(Relation(expr, "=", expr), "It has a value.", "proved", self.context))
+        self._conditions += proof.conditions
+
     def chain(self, start: Formula) -> "Chain":
         """Begins `start = … = …`. Nothing is shown until a rule changes it."""
         expr = self.read(start)
@@ -165,6 +172,23 @@ class Working:
         for line in solutions:
             self.context = self.context.defining(Definition(line.left, line.right))  # type: ignore[arg-type]
 
+    def set_aside(self, *heads: Expr) -> None:
+        """Treats these defined names as free, for steps that hold whatever they stand for."""
+        hidden = [d for d in self.context.definitions if d.head in heads]
+        self._aside += hidden
+        kept = tuple(d for d in self.context.definitions if d not in hidden)
+        symbols = (*self.context.symbols, *(d.head for d in hidden if isinstance(d.head, Sym)))
+        self.context = replace(self.context, definitions=kept, symbols=symbols)
+
+    def restore(self, *heads: Expr) -> None:
+        self.context = self.context.defining(*(d for d in self._aside if d.head in heads))
+        self._aside = [d for d in self._aside if d.head not in heads]
+
+    @property
+    def whole_context(self) -> Context:
+        """The context with the definitions that were set aside."""
+        return replace(self.context, definitions=(*self._aside, *self.context.definitions))
+
     def result(self, name: str, line: "Line | Stated", remark: str = "") -> None:
         approximate = isinstance(line, Line) and line.approximate
         self._results.append(Conclusion(name, line.statement, remark, approximate))
@@ -180,7 +204,7 @@ class Working:
             sections=tuple(Section(title, tuple(items)) for title, items in self._sections),
             results=tuple(self._results),
             conditions=distinct_conditions(self._conditions),
-            context=self.context,
+            context=self.whole_context,
             uses=self._uses,
             cites=tuple(dict.fromkeys(self._cites)),
             closed_form=closed_form,

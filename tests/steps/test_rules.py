@@ -17,7 +17,7 @@ REWRITES = [
     ("general", "2 a b + 4 a c", [r.factor()], "2 a (b + 2 c)"),
     ("general", "a^2 - b^2", [r.factor()], "(a - b)(a + b)"),
     ("general", "(a^2 b)/(a c)", [r.cancel()], "(a b)/c"),
-    ("general", "1/a + b/c", [r.combine_fractions()], "(c + a b)/(a c)"),
+    ("general", "1/a + b/c", [r.combine_fractions()], "(c + b a)/(a c)"),
     ("general", "1 - (a - b)/a", [r.simplify()], "b/a"),
     ("general", "x^2 - 2 a x + c", [r.complete_square("x")], "(x - a)^2 + c - a^2"),
     ("general", "a + b + c", [r.reorder(2)], "c + a + b"),

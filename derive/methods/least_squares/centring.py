@@ -40,7 +40,7 @@ class Centring:
                 r.expand(),
                 r.move_left(*slopes).fine(),
                 r.collect(*slopes),
-                r.fold(*self.sums.values()).because("Both are centred sums, as shown above."),
+                r.fold(*self.sums.values()).because("These are the centred sums above."),
             )
             for k in others
         ]

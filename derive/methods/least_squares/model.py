@@ -103,6 +103,7 @@ class SquaresModel:
         written = [self.objective, *self.estimates]
         written += [side for f in context.facts for side in (f.relation.left, f.relation.right)]
         taken = set().union(*map(names, written), (d.head.name for d in context.definitions))
+        taken |= {sym.name for sym in context.symbols}
         numbered = (replace(candidates[0], label=f"{candidates[0].label}{k}") for k in count(1))
         return next(name for name in chain(candidates, numbered) if name not in taken)
 

@@ -11,8 +11,9 @@ from derive.methods.least_squares.sum_form import SumSquares
 from derive.notation.printer import latex
 from derive.steps import rules as r
 from derive.steps.dependence import depends_on
+from derive.steps.rules.rule import Rules
 from derive.steps.terms import Term, product, quotient, tidy, total
-from derive.steps.working import Chain
+from derive.steps.working import Chain, Working
 
 
 def sampling(squares: SumSquares) -> list[tuple[Chain, Chain]]:
@@ -36,28 +37,27 @@ def sampling(squares: SumSquares) -> list[tuple[Chain, Chain]]:
     work.context = replace(work.context, laws=(*work.context.laws, law))
     work.context = work.context.defining(Definition(response, model.mean + noise))
     work.model(Relation(response, "=", model.mean + noise), "The model.")
-    found = []
-    for form in forms:
-        opened = r.substitute(form).because("The linear form above.").fine()
-        mean = work.chain(call("E", form.left)).apply(
-            opened,
-            r.linearity(),
-            r.moments(),
-            r.together(r.expand(), r.distribute_sums(), reason="Sum term by term."),
-            r.evaluate_sums(),
-            r.simplify() if model.penalty else (),
-        )
-        spread = work.chain(call("Var", form.left)).apply(
-            opened,
-            r.bilinearity().fine(),
-            r.independence(),
-            r.bilinearity().fine(),
-            r.moments(),
-            r.pull_constants().fine(),
-            r.evaluate_sums(),
-        )
-        found.append((mean, spread))
-    return found
+    work.adopt(*forms)
+    return [_moments(work, form.left, list(multipliers.values())) for form in forms]
+
+
+def _moments(work: Working, estimate: Expr, multipliers: list[Expr]) -> tuple[Chain, Chain]:
+    def worked(moment: Expr, *steps: Rules) -> Chain:
+        # Until the sums are put in, the steps hold for any fixed multipliers.
+        work.set_aside(*multipliers)
+        opened = r.unfold(estimate).because("The linear form above.").fine()
+        chain = work.chain(moment).apply(opened, steps)
+        work.restore(*multipliers)
+        return chain.apply(r.evaluate_sums())
+
+    spread = r.together(r.expand(), r.distribute_sums(), reason="Take the parameters outside.")
+    return worked(call("E", estimate), r.linearity(), r.moments(), spread), worked(
+        call("Var", estimate),
+        r.bilinearity().fine(),
+        r.independence(),
+        r.bilinearity().fine(),
+        r.together(r.moments(), r.pull_constants().because("It comes outside the sum.")),
+    )
 
 
 def _linear_form(squares: SumSquares, estimate: Expr, multipliers: dict[Expr, Expr]) -> Chain:

@@ -14,13 +14,12 @@ from derive.core.expr import (
     Name,
     Neg,
     Relation,
-    Sum,
     Sym,
     add,
 )
-from derive.core.tree import free_symbols, substitute
+from derive.core.tree import free_symbols, substitute, walk
 from derive.methods.least_squares.centring import Centring
-from derive.methods.least_squares.model import SquaresModel
+from derive.methods.least_squares.model import SquaresModel, definite
 from derive.notation.printer import latex
 from derive.steps import rules as r
 from derive.steps.dependence import mentions
@@ -42,6 +41,7 @@ class SumSquares:
         self.model = model
         self._variables = tuple(variables) or model.symbols
         self._name = model.fresh(work.context, *map(Name, model.criterion_letters))
+        self.letters: list[Sym] = []
         self.slopes: list[Chain] = []
         self.conditions: list[Equation] = []
         self.equations: list[Equation] = []
@@ -52,19 +52,28 @@ class SumSquares:
         return Apply(self._name, tuple(values))
 
     def name_columns(self) -> None:
-        """Gives a letter to each column of a linear model that is more than a plain variable."""
-        model = self.model
+        """Gives a letter to each column of a linear model that is more than a plain variable.
+
+        What follows holds for any columns, so the letters' meanings are set aside until the end.
+        """
+        model, work = self.model, self.work
         columns = [self._lettered(column, "uvzqr") for column in model.columns]
         response = self._lettered(positive_first(tidy(model.response - model.offset)), "zvuqr")
-        if (*columns, response) != (*model.columns, model.response):
+        weight = model.weight and self._lettered(model.weight, "wm")
+        if weight and weight != model.weight:
+            work.context = work.context.assuming(definite(weight, ">"))
+        if self.letters:
             mean = total(map(product, model.symbols, columns))
-            self.model = replace(model, response=response, mean=mean, context=self.work.context)
+            self.model = replace(model, response=response, mean=mean, weight=weight)
+            work.set_aside(*self.letters)
 
     def _lettered(self, column: Expr, letters: str) -> Expr:
-        if isinstance(column, Sym) or self.model.index not in free_symbols(column):
+        plain = isinstance(column, Sym) and column.indices
+        if plain or not any(sym.indices for sym in free_symbols(column)):
             return column
-        name = self.model.fresh(self.work.context, *map(Name, letters))
-        head = Sym(name, (self.model.index,))
+        head = Sym(self.given.fresh(self.work.context, *map(Name, letters)), (self.model.index,))
+        self.letters.append(head)
+        self.work.require_value(column)
         return self.work.define(Definition(head, column), "A name for this column.").left
 
     def objective(self) -> Equation:
@@ -134,36 +143,49 @@ class SumSquares:
         fitted = Definition(Sym(name, (model.index,)), model.at(model.estimates, model.residual))
         residual = work.define(fitted, "The residual.").left
         balances = [self._restated(line, residual) for line in self.conditions]
+        # From here only the normal equations matter, and not what solves them.
+        work.set_aside(*model.estimates)
+        minimum = self._moved(moves, residual, balances)
+        work.restore(*model.estimates)
+        return minimum
+
+    def _restated(self, condition: Equation, residual: Expr) -> Equation:
+        spelt = self.model.at(self.model.estimates, self.model.residual)
+        line = Relation(tidy(substitute(condition.left, {spelt: residual})), "=", ZERO)
+        return replace(self.work.show(line, "A normal equation, in residuals."), supposed=True)
+
+    def _moved(self, moves: Sequence[Expr], residual: Expr, balances: list[Equation]) -> Chain:
+        model = self.model
         best = self.criterion(model.estimates)
         moved = self.criterion([a + b for a, b in zip(model.estimates, moves, strict=True)])
-        regrouped = r.together(r.expand(), r.group(*moves), r.fold(residual))
-        return work.chain(moved).apply(
+        change = total(map(product, moves, model.columns))
+
+        def is_error(node: Expr) -> bool:
+            return isinstance(node, Add) and model.response in node.terms
+
+        def is_cross_term(node: Expr) -> bool:
+            return isinstance(node, Neg) and mentions(node, change) and residual in walk(node)
+
+        regroup = r.together(r.expand(), r.group(*moves), r.fold(residual)).at(is_error)
+        split = r.together(r.expand(), r.distribute_sums(), r.expand()).at(is_cross_term)
+        return self.work.chain(moved).apply(
             r.unfold(moved),
-            regrouped.at(lambda node: isinstance(node, Add) and mentions(node, model.response))
-            .inside()
-            .at(Sum)
-            .because(f"Gather the terms that make up ${latex(residual)}$."),
-            r.expand(keep=(total(map(product, moves, model.columns)),)),
-            r.together(r.split_sums(), r.pull_constants(), reason="Sum term by term.").fine(),
-            r.together(r.expand(), r.distribute_sums(), r.expand())
-            .at(lambda node: _is_cross_term(node, residual, moves))
-            .because("Split the cross term."),
-            r.collect(*moves).at(Add).fine() if model.penalty else (),
-            r.vanish(*balances).because("The cross terms are zero, by the normal equations."),
+            regroup.because(f"Gather the terms that make up ${latex(residual)}$."),
+            r.expand(keep=(change,)),
+            r.distribute_sums().fine(),
+            split.because("Split the cross term."),
+            r.collect(*moves) if model.penalty else (),
+            r.vanish(*balances).because("The normal equations make the cross terms zero."),
             r.fold(best).because(f"Definition of ${latex(Sym(self._name))}$.").key(),
             r.Rule(lambda *_: best, comparison=">=", reason="No square is negative."),
         )
-
-    def _restated(self, condition: Equation, residual: Expr) -> Equation:
-        line = r.fold(residual).rewrite(condition.left, self.work.context)
-        return self.work.show(Relation(line, "=", ZERO), "A normal equation, in residuals.")
 
     def estimator(self) -> Estimator:
         statistic = Definition(
             Sym(self._name), self.given.at(self.given.estimates, self.given.objective)
         )
         formulas = [line.relation for line in self.solutions]
-        return self.given.estimator(self.work.context, formulas, [statistic])
+        return self.given.estimator(self.work.whole_context, formulas, [statistic])
 
 
 def intercept_of(model: SquaresModel) -> int | None:
@@ -172,8 +194,3 @@ def intercept_of(model: SquaresModel) -> int | None:
         if column == ONE and not (model.penalty and mentions(model.penalty, symbol)):
             return place
     return None
-
-
-def _is_cross_term(node: Expr, residual: Expr, moves: Sequence[Expr]) -> bool:
-    symbols = free_symbols(node)
-    return isinstance(node, Neg) and residual in symbols and not symbols.isdisjoint(moves)
