@@ -60,7 +60,9 @@ def _spell_out(error: UnicodeError) -> tuple[str, int]:
         text = "".join(map(_in_ascii, run))
         if words and not position and text[:1].isalpha():
             words.append(" ")
-        words.append(position + (text if not position or text.isalnum() else f"({text})"))
+        words.append(
+            position + (text if not position or text.isalnum() or len(text) == 1 else f"({text})")
+        )
     following = error.object[error.end : error.end + 1]
     apart = (words[-1].startswith(("_", "^")) or words[-1][-2:].isalpha()) and following.isalpha()
     return "".join(words) + " " * apart, error.end

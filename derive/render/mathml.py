@@ -19,7 +19,7 @@ ACCENTS = {
     "~": "\u0303",
     "˙": "\u0307",
 }
-_SIGNS = str.maketrans({"∑": "Σ", "⋅": "·", "\xa0": " ", "ϕ": "φ", "ϵ": "ε", "⊤": "′"})
+_SIGNS = str.maketrans({"∑": "Σ", "⋅": "·", "\xa0": " ", "ϕ": "φ", "ϵ": "ε", "⊤": "′", "⟂": "⊥"})
 # One name or number, or one bracketed group, with its scripts.
 _TIGHT = re.compile(
     r"[∂√]?(?:[\d.]+|∂|[A-Z]{2,}|\([^()]*\)|[^\W\d][\u0300-\u036f]?)(?:_\w+)?[₀-ₜᵢ-ᵥⱼ²³]*"

@@ -52,6 +52,8 @@ EVERY_NODE = (
     call("det", X.T * X) * call("tr", gram_inverse) * call("diag", Y),
     tree.Filled("identity", (N, N)) - tree.Filled("ones", (N, N)) / N,
     tree.Filled("ones", (N, ONE)).T * (Y - tree.Filled("zeros", (N, ONE))),
+    call("log", call("gamma", a + 1)) - a * call("log", tree.Apply(Name("f"), (a,))) * b,
+    Sym(Name("s", "()"), (i,)) ** 2,
     tree.Apply(Name("f"), (a, b)) - tree.Num(Fraction("2.50"), "2.50") * 3,
 )
 AWKWARD = 'a_b & <c> 50% #1 $x$ \\input{f} ~^ *s* [l](u) `q` "d" @r //z |v --w'

@@ -1,8 +1,6 @@
 import html
 import json
 import re
-import shutil
-import subprocess
 import sys
 
 import nbformat
@@ -17,33 +15,15 @@ from derive.render.formats import Options
 from derive.render.mathml import as_unicode, mathml
 from derive.render.page import Page, Prose, Verbatim, display
 from tests.render import browser
+from tests.render.programs import needs, pdflatex, text_of
 from tests.render.samples import ABROAD, AWKWARD, EVERY_NODE, Shown, sample_page
 
 SAMPLE = Shown(sample_page())
 needs_browser = pytest.mark.skipif(not browser.CHROMIUM, reason="needs Chromium")
 
 
-def needs(*programs):
-    missing = not all(map(shutil.which, programs))
-    return pytest.mark.skipif(missing, reason=f"needs {' and '.join(programs)}")
-
-
 def prose(text):
     return Shown(Page("Title", (Prose(text),)))
-
-
-def text_of(pdf):
-    run = subprocess.run(["pdftotext", pdf, "-"], capture_output=True, check=True)
-    return " ".join(run.stdout.decode().split())
-
-
-def pdflatex(source):
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", source.name]
-    run = subprocess.run(command, cwd=source.parent, capture_output=True, check=False)
-    log = run.stdout.decode(errors="replace")
-    assert run.returncode == 0, log[-1500:]
-    assert all(float(by) < 10 for by in re.findall(r"Overfull \\hbox \(([\d.]+)pt", log))
-    return text_of(source.with_suffix(".pdf"))
 
 
 @pytest.mark.parametrize("width", [100, 84])

@@ -13,7 +13,7 @@ from derive.core.tree import free_symbols
 
 Printable: TypeAlias = Expr | Relation | Sequence[Relation]
 
-# These take one name or number without brackets, as in log x.
+# These take a name or a number without brackets, as in log x and log L(θ).
 _LOOSE_FUNCTIONS = {"log", "sin", "cos", "tan", "tanh"}
 # tr(A)² could be the trace of a square.
 _BRACKETED_UNDER_POWER = {*_LOOSE_FUNCTIONS, "tr", "det", "diag"}
@@ -114,7 +114,10 @@ class Layout(ABC):
 
     def _named(self, name: Name, indices: Sequence[Expr], *, bold: bool) -> Piece:
         rank = Rank.FACTOR if name.accent == "star" else Rank.ATOM
-        return Piece(self.name(name, self._texts(indices), bold), rank)
+        texts = self._texts(indices)
+        if name.label == "()":  # an order statistic, or an estimate with a row left out
+            name, texts = replace(name, label=""), [f"({','.join(texts)})"]
+        return Piece(self.name(name, texts, bold), rank)
 
     def _later_term(self, term: Expr) -> Piece:
         """A term that follows a sign, and so cannot start with one."""
@@ -155,8 +158,9 @@ class Layout(ABC):
         if function == "delta":
             return self._named(Name("delta"), call.args, bold=False)
         pieces = [self.piece(arg) for arg in call.args]
-        is_simple = isinstance(argument, Sym | tree.Num) and pieces[0].rank == Rank.ATOM
-        if function in _LOOSE_FUNCTIONS and is_simple:
+        is_gamma = isinstance(argument, tree.Call) and argument.function == "gamma"
+        is_simple = is_gamma or isinstance(argument, Sym | tree.Num | tree.Apply)
+        if function in _LOOSE_FUNCTIONS and is_simple and pieces[0].rank == Rank.ATOM:
             return Piece(f"{self.function(function)} {pieces[0].text}", Rank.FACTOR, open=True)
         if special := self.special_call(function, pieces):
             return special

@@ -7,6 +7,7 @@ from itertools import groupby
 from derive.core.context import Fact
 from derive.core.expr import Relation
 from derive.notation.printer import Printable, latex
+from derive.notation.printer.tex import TexLayout
 from derive.render.page import (
     Block,
     Callout,
@@ -58,7 +59,7 @@ def printable(statement: Statement, *, approximate: bool = False) -> Printable |
         law = f"{_SUBSCRIPTED_LAWS[family]}_{{{','.join(parameters)}}}"
     else:
         name = family if family == "N" else rf"\operatorname{{{family}}}"
-        law = rf"{name}\left( {', '.join(parameters)} \right)"
+        law = TexLayout().applied(name, parameters)
     remark = r" \quad \text{in large samples}" if statement.asymptotic else ""
     return rf"{latex(statement.subject)} \sim {law}{remark}"
 

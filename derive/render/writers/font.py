@@ -42,8 +42,10 @@ def _font_face(characters: frozenset[str]) -> str:
     subsetter = subset.Subsetter(options)
     subsetter.populate(unicodes=[*map(ord, characters), *italics])
     subsetter.subset(font)
-    # Browsers would hang the subscripts of β and y lower than those of x.
-    font["MATH"].table.MathConstants.SubscriptBaselineDropMin.Value = 0
+    # Browsers would hang the subscript of β lower than that of x, and lift the square of σ̂ higher.
+    constants = font["MATH"].table.MathConstants
+    constants.SubscriptBaselineDropMin.Value = 0
+    constants.SuperscriptBaselineDropMax.Value = 360
     font.flavor = "woff"
     font.save(saved := BytesIO())
     source = f"url(data:font/woff;base64,{b64encode(saved.getvalue()).decode()})"

@@ -60,7 +60,7 @@ def block(content: Block) -> str:
 def _span(span: blocks.Span) -> str:
     match span:
         case blocks.Maths(maths):
-            return f"${in_latex(maths).strip()}$"
+            return f"${_tagless(in_latex(maths).strip())}$"
         case blocks.Strong(inner):
             return f"**{inline(inner).strip()}**"
         case blocks.Link(inner, target):
@@ -69,6 +69,11 @@ def _span(span: blocks.Span) -> str:
             fence, gap = _fence(text, 1), " " if "`" in text else ""
             return fence + gap + " ".join(text.splitlines()) + gap + fence
     return span.text.translate(_ESCAPES)
+
+
+def _tagless(latex: str) -> str:
+    """A reader that knows no maths must not find an HTML tag in a name."""
+    return re.sub("<(?=[A-Za-z/!?])", "<{}", latex)
 
 
 def _paragraph(text: Text) -> str:
@@ -99,7 +104,7 @@ def _display(latex: str, number: int | None) -> str:
         rows = " \\\\\n".join([f"& {first}", *(rf"& \qquad {{}} {row}" for row in others)])
         first = f"\\begin{{aligned}}\n{indent(rows, '  ')}\n\\end{{aligned}}"
     tag = rf" \tag{{{number}}}" if number else ""
-    return f"$$\n{first}{tag}\n$$"
+    return f"$$\n{_tagless(first)}{tag}\n$$"
 
 
 def _table(table: Table) -> str:
