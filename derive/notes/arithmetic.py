@@ -1,0 +1,61 @@
+"""Links between printed numbers, and formulas into which the document's numbers are put."""
+
+from derive.contexts.reading import read_formula
+from derive.core.budget import Budget
+from derive.core.claim import Claim
+from derive.core.context import Context
+from derive.core.errors import DeriveError, OutOfReachError
+from derive.core.expr import Apply, Expr, Relation, Sym
+from derive.core.tree import bound_indices, free_symbols, map_children
+from derive.notes.findings import Ruling
+from derive.notes.weighing import Attempt
+from derive.prove.verdicts import judge
+
+_SECONDS = 1.0
+
+
+def worked(relation: Relation, read_as: Relation | None = None) -> Ruling:
+    """The ruling on an equation between numbers, each right to the digits printed."""
+    verdict = judge(Claim((relation,), Context()), budget=Budget(_SECONDS))
+    return Ruling(
+        "claim",
+        verdict.outcome,
+        verdict.reason,
+        read_as or relation,
+        verdict.scope == "rounded",
+        counterexample=verdict.counterexample,
+        repair=verdict.repair if read_as is None else None,
+    )
+
+
+def with_values(attempt: Attempt, values: dict[str, str]) -> Relation | None:
+    """The link with the numbers that the document has given, or None if it uses none of them."""
+    if not attempt.claim or not values:
+        return None
+    context, relation = attempt.claim.context, attempt.claim.links[0]
+    known: dict[Expr, Expr] = {}
+    for subject, number in values.items():
+        try:
+            known[read_formula(subject, context=context)[0]] = read_formula(
+                number, context=Context()
+            )[0]
+        except (DeriveError, OutOfReachError):
+            continue
+
+    def filled(expr: Expr) -> Expr:
+        if expr in known:
+            return known[expr]
+        if bound_indices(expr):
+            return expr
+        if isinstance(expr, Sym | Apply):
+            meaning = context.meaning(expr)
+            inner = expr if meaning is None else filled(meaning)
+            return expr if free_symbols(inner) else inner
+        return map_children(expr, filled)
+
+    new = Relation(filled(relation.left), "=", filled(relation.right))
+    return new if new != relation else None
+
+
+def is_arithmetic(relation: Relation) -> bool:
+    return not (free_symbols(relation.left) or free_symbols(relation.right))

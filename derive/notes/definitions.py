@@ -1,0 +1,320 @@
+"""A name on the left: a definition, a redefinition, or a claim about what it already means."""
+
+import re
+from dataclasses import replace
+
+from derive.contexts.building import reached
+from derive.core.errors import DeriveError, OutOfReachError
+from derive.core.expr import Name, Relation, Sym
+from derive.notation.glossary import Glossary
+from derive.notation.printer import pretty
+from derive.notation.reader import read_definition
+from derive.notes import cues
+from derive.notes.claims import ChainState, Claims
+from derive.notes.doubts import Doubt
+from derive.notes.entries import Entry, folded, leaves
+from derive.notes.findings import Ruling
+from derive.notes.links import Link
+from derive.notes.scope import Scope
+from derive.notes.solving import Solving
+from derive.notes.spelling import Head, head_of, key_of, keys, mentions
+from derive.notes.weighing import Attempt, Setting, problem_of
+
+# Standard names on whose meaning all books agree. Any other formula for one is likely a slip.
+_SETTLED = {
+    *(Name("beta", label, "hat") for label in ("", "0", "1")),
+    *(Name(base, "", accent) for base, accent in (("x", "bar"), ("y", "bar"), ("y", "hat"))),
+    *(Name(base) for base in ("H", "h", "R", "SST", "SSE", "alpha", "e")),
+    Name("alpha", "", "hat"),
+    Name("S", "xx"),
+    Name("S", "xy"),
+    Name("S", "yy"),
+}
+_OPERATORS = {"se", "SE", "MSE", "Bias", "bias", "I"}
+
+
+class Definitions:
+    def __init__(self, scope: Scope, claims: Claims, solving: Solving) -> None:
+        self.scope, self.claims, self.solving = scope, claims, solving
+        # The definition that the chain in hand began with.
+        self.latest: Entry | None = None
+
+    def rule(self, link: Link, setting: Setting, chain: ChainState) -> Ruling | None:
+        """None if the link is an ordinary claim."""
+        head, other = head_of(link.left), head_of(link.right)
+        if other and self._names_the_left(link, other, head, setting):
+            return self.define(link.right, link.left, link, setting)
+        if (
+            not head
+            or link.sign == "=:"
+            or head.key in keys(link.right) - set(head.arguments)
+            and not self._changes_form(head, link)
+        ):
+            return None
+        earlier = self.scope.definition(head)
+        if not earlier and not self._is_standard(head, setting):
+            return self._new_name(link, head, setting)
+        if not link.is_first:
+            return None
+        weighed = setting.weigh(link.text)
+        if weighed.attempt.is_proved:
+            ruling = self.claims.proved(weighed, setting)
+            is_plain = weighed.attempt is setting.attempt(link.text)
+            if not earlier and is_plain and self._is_defined(head, setting):
+                self.echo(link, setting)
+                if cues.DEFINING.search(link.said.near) or link.sign != "=":
+                    return replace(
+                        ruling, role="definition", reason="it agrees with the standard meaning"
+                    )
+            return ruling
+        if not earlier and not self._is_defined(head, setting):
+            return self._of_the_model(link, head, setting, chain)
+        return self._differing(link, head, earlier, setting, chain)
+
+    def _changes_form(self, head: Head, link: Link) -> bool:
+        """In W = ΣWᵢ or c = Σcᵢ, the name on the right is another one."""
+        return (
+            all(
+                bool(m.subscript) != head.indexed
+                for m in mentions(link.right)
+                if key_of(m) == head.key and not head.key.label
+            )
+            and not head.key.label
+        )
+
+    def _names_the_left(self, link: Link, name: Head, head: Head | None, setting: Setting) -> bool:
+        if (
+            self.scope.definition(name)
+            or self._is_standard(name, setting)
+            or name.key in keys(link.left)
+        ):
+            return False
+        if link.sign == "=:":
+            return True
+        is_left_new = (
+            head and not self.scope.definition(head) and not self._is_standard(head, setting)
+        )
+        is_parameter = name.key.base.islower() and len(name.key.base) > 1 and not name.key.accent
+        return (
+            not is_left_new
+            and name.key not in self.scope.mentioned
+            and not is_parameter
+            and not link.supposed
+        )
+
+    def _is_standard(self, head: Head, setting: Setting) -> bool:
+        glossary = Glossary(setting.model.context)
+        if head.arguments:
+            return (
+                glossary.aliases.get(head.key, head.key) in glossary.functions
+                or head.key in glossary.series
+            )
+        counts = (1, 2) if head.indexed else (0, 1) if head.key.label.isdigit() else (0,)
+        name = replace(head.key, label="") if head.key.base in ("gamma", "rho") else head.key
+        return any(glossary.has(glossary.standard(name, count), count) for count in counts)
+
+    def _is_defined(self, head: Head, setting: Setting) -> bool:
+        """Whether a standard name is defined from others, rather than a free name of the model."""
+        glossary = Glossary(setting.model.context)
+        name = glossary.aliases.get(head.key, head.key)
+        return (
+            name in glossary.defined and name not in glossary.series and name != setting.model.noise
+        )
+
+    def _new_name(self, link: Link, head: Head, setting: Setting) -> Ruling | None:
+        is_variable = head.key in self.scope.mentioned and not head.arguments
+        if head.arguments and head.key.base in _OPERATORS and any(a.accent for a in head.arguments):
+            if (
+                head.key.base != "I"
+                and setting.attempt(link.text).claim
+                and head.key.base not in ("se", "SE")
+            ):
+                return None
+        if is_variable and link.sign == "=":
+            if setting.weigh(link.text).attempt.is_proved:
+                return None
+            is_plain = (
+                not head.key.accent and not head.key.label.isalpha() and head.key.base.islower()
+            )
+            if (
+                is_plain
+                and (link.supposed or not link.is_first)
+                and not cues.DEFINING.search(link.said.near)
+            ):
+                return None
+            if head.key in self.scope.variables and not link.is_first:
+                return None
+        return self.define(link.left, link.right, link, setting)
+
+    def _of_the_model(
+        self, link: Link, head: Head, setting: Setting, chain: ChainState
+    ) -> Ruling | None:
+        """A free name of the model, such as σ² or yᵢ, is on the left."""
+        if setting.model.kind == "series" or link.supposed:
+            return None
+        is_borrowed = not setting.is_stated and head.key.base not in ("x", "y", "X", "n")
+        if (
+            is_borrowed
+            and head.key.base not in ("beta", "epsilon")
+            or cues.DEFINING.search(link.said.near)
+            and head.key.base not in ("n", "y")
+        ):
+            if not setting.has_moments:
+                return self.define(link.left, link.right, link, setting)
+        attempt = setting.attempt(link.text)
+        if not attempt.fails:
+            return None
+        doubt = Doubt(
+            "it may describe the model rather than follow from it", link.next_side is not None
+        )
+        ruling = self.claims.rule(link, setting, chain, doubt)
+        if ruling.verdict == "undecided":
+            self.scope.suppose(link.text, link.left, "section", link.line, lapsed=True)
+        return ruling
+
+    def _differing(
+        self, link: Link, head: Head, earlier: Entry | None, setting: Setting, chain: ChainState
+    ) -> Ruling | None:
+        """The name has a meaning, and the link was not proved from it."""
+        attempt = setting.weigh(link.text).attempt
+        is_at_a_point = bool(head.arguments) and (
+            any(a.accent for a in head.arguments) and not (earlier and earlier.head == head)
+        )
+        if is_at_a_point or link.supposed and not cues.DEFINING.search(link.said.near):
+            return None
+        if attempt.claim and not attempt.fails:
+            return None
+        is_announced = link.sign != "=" or cues.REDEFINING.search(link.said.before[-150:])
+        if attempt.claim and self.claims.is_bridged(link, setting):
+            return None
+        excuse = setting.excuse(link.text, attempt) if attempt.claim else ""
+        if excuse.startswith("it holds if") and not is_announced:
+            return None
+        has_new_arguments = bool(
+            earlier and earlier.head and earlier.head.arguments != head.arguments and head.arguments
+        )
+        is_own = not earlier and (bool(excuse) or self._standard_key(head, setting) not in _SETTLED)
+        is_other = (
+            not attempt.claim
+            or attempt.is_misshapen
+            and not earlier
+            or self._has_new_names(attempt, setting)
+        )
+        if is_announced and (earlier or is_own) or has_new_arguments or is_own or is_other:
+            return self.define(
+                link.left,
+                link.right,
+                link,
+                setting,
+                doubtful=not is_announced and bool(earlier) and not has_new_arguments,
+            )
+        extra = [Doubt(f"it may be a new meaning of {pretty(Sym(head.key))}", True)]
+        if (
+            earlier
+            and earlier.section == self.scope.section
+            and not earlier.echo
+            and not head.arguments
+        ):
+            extra = []
+        if found := cues.OTHER_METHOD.search(
+            self.scope.paragraph_words if earlier else self.scope.section_words
+        ):
+            if not earlier or earlier.echo or earlier.section < self.scope.section:
+                extra.append(Doubt(f"it may be another estimator ('{found[0]}')"))
+        ruling = self.claims.rule(link, setting, chain, *extra)
+        if ruling.verdict == "undecided" and "slip" not in ruling.reason:
+            self.define(link.left, link.right, link, setting, doubtful=True)
+        return ruling
+
+    def _standard_key(self, head: Head, setting: Setting) -> Name:
+        return Glossary(setting.model.context).aliases.get(head.key, head.key)
+
+    def _has_new_names(self, attempt: Attempt, setting: Setting) -> bool:
+        """Whether the right side rests on a free name that the old meaning has nothing to do with."""
+        assert attempt.claim
+        relation, context = attempt.claim.links[0], attempt.claim.context
+        model = Glossary(setting.model.context)
+        old, new = (
+            {leaf.name for leaf in leaves([side], context)}
+            for side in (relation.left, relation.right)
+        )
+        return any(not model.knows(name) and name != Name("n") for name in new - old)
+
+    def define(
+        self, name: str, body: str, link: Link, setting: Setting, *, doubtful: bool = False
+    ) -> Ruling:
+        head = head_of(name)
+        assert head
+        text, earlier = f"{name} = {body}", self.scope.definition(head)
+        behind = setting.freeing(head.arguments, self.scope.behind([body]))
+        context = folded(setting.model, behind).context
+        try:
+            definition = read_definition(text, context)
+        except (DeriveError, OutOfReachError) as error:
+            self.unread(link, setting)
+            return Ruling("definition", "unreadable", problem_of(error))
+        read_as = Relation(definition.head, "=", definition.body)
+        if any(
+            use.name == definition.head.name and definition.applied_to(use) is not None
+            for use in reached([definition.body], context)
+        ):
+            self.scope.clouded[head.key] = f"is given in terms of itself on line {link.line}"
+            return Ruling("claim", "undecided", "it gives a name in terms of itself", read_as)
+        entry = self._record(text, head, link)
+        entry.doubtful = doubtful
+        entry.pinned += [earlier] if earlier and doubtful else []
+        if doubtful:
+            return Ruling(
+                "definition",
+                "undecided",
+                "it differs from the name's earlier meaning, and is taken as a new one",
+                read_as,
+            )
+        return Ruling("definition", None, "", self._as_written(text, setting) or read_as)
+
+    def _as_written(self, text: str, setting: Setting) -> Relation | None:
+        """A definition of s² is stored as one of s, but should be shown as it was given."""
+        if not re.search(r"\^", text.partition("=")[0]):
+            return None
+        return Setting(self.scope, [text], self.solving.unknowns).attempt(text).relation
+
+    def echo(self, link: Link, setting: Setting) -> None:
+        """The author has given a standard name its standard meaning."""
+        if head := head_of(link.left):
+            self._record(link.text, head, link, setting.model.context.name)
+
+    def _record(self, text: str, head: Head, link: Link, echo: str = "") -> Entry:
+        self.latest = Entry("let", text, head, link.line, self.scope.section, echo)
+        self.scope.define(self.latest)
+        self.scope.values.pop(link.left, None)
+        if head.arguments:
+            name, _, inside = (
+                text.partition("=")[0].replace("\\left", "").replace("\\right", "").partition("(")
+            )
+            arguments = re.split(r"[,;|]|\\mid", inside.strip().removesuffix(")"))
+            if len(arguments) == len(head.arguments) and Name("x") not in head.arguments:
+                self.solving.start(f"{name}({inside}".strip(), head, arguments)
+        return self.latest
+
+    def unread(self, link: Link, setting: Setting) -> None:
+        """What cannot be read may have given its name a new meaning, or constrained its names."""
+        head = head_of(link.left) if link.is_first else None
+        why = f"is the subject of line {link.line}, which could not be read"
+        if head is None:
+            if link.supposed:
+                self.scope.clouded |= dict.fromkeys(keys(link.left) - {Name("n")}, why)
+            return
+        earlier = self.scope.definition(head)
+        if earlier and (earlier.section == self.scope.section or earlier.echo):
+            if not cues.REDEFINING.search(link.said.near):
+                return
+        if self._is_standard(head, setting):
+            is_usual = not cues.OTHER_METHOD.search(self.scope.section_words)
+            if (
+                not self._is_defined(head, setting)
+                or is_usual
+                and self._standard_key(head, setting) in _SETTLED
+            ):
+                return
+        self.scope.forget(head)
+        self.scope.clouded[head.key] = why

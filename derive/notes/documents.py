@@ -1,0 +1,99 @@
+"""From paths to findings: which files make up which documents."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from derive.notes.findings import Finding, Proofreading
+from derive.notes.formats import ENDINGS, LATEX
+from derive.notes.macros import Expander
+from derive.notes.passages import passages
+from derive.notes.proofreader import Proofreader
+from derive.notes.sentences import sentences
+from derive.notes.sources import DocumentError, Sources, Token
+
+# Called with the file in hand, the sentences done and the sentences in all.
+Progress = Callable[[str, int, int], None]
+
+_GENERATED_FOLDERS = {"node_modules", "venv", "site-packages", "renv"}
+_BUILD_FOLDERS = {"_build", "_site", "_book", "_freeze"}
+
+
+@dataclass(frozen=True)
+class _Document:
+    path: Path
+    sources: Sources
+    tokens: list[Token]
+    missing: list[str]
+
+
+def proofread(
+    paths: Sequence[Path], macro_files: Sequence[Path] = (), progress: Progress | None = None
+) -> Proofreading:
+    named = {path.resolve(): path for path in _files(paths)}
+    documents = [_document(path, macro_files) for path in named.values()]
+    findings: list[Finding] = []
+    files: list[str] = []
+    warnings: list[str] = []
+    for document in _outermost(documents):
+        markdown = document.path.suffix.lower() not in LATEX
+        listed = list(sentences(passages(document.tokens, markdown=markdown)))
+        reader = Proofreader(document.sources)
+        for done, sentence in enumerate(listed):
+            if progress:
+                progress(str(document.path), done, len(listed))
+            reader.take(sentence)
+        findings += reader.findings
+        files += map(str, document.sources.paths)
+        warnings += [
+            f"{document.path} includes {name}, which was not found." for name in document.missing
+        ]
+    return Proofreading(tuple(findings), tuple(dict.fromkeys(files)), tuple(warnings))
+
+
+def _files(paths: Iterable[Path]) -> Iterator[Path]:
+    endings = ".tex, .md, .Rmd, .qmd or .ipynb"
+    for path in paths:
+        if path.is_dir():
+            if not (found := list(_in_folder(path))):
+                raise DocumentError(f"There is no {endings} file in {path}.")
+            yield from found
+        elif not path.is_file():
+            raise DocumentError(f"There is no file or folder {path}. Check the path.")
+        elif path.suffix.lower() not in ENDINGS:
+            raise DocumentError(f"Cannot check {path}. Give its source: a {endings} file.")
+        else:
+            yield path
+
+
+def _in_folder(folder: Path) -> Iterator[Path]:
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError as error:
+        raise DocumentError(f"Cannot read {folder}: {error.strerror}.") from None
+    for path in entries:
+        if path.name.startswith(".") or path.name in _GENERATED_FOLDERS | _BUILD_FOLDERS:
+            continue
+        if path.is_dir() and not path.is_symlink():
+            yield from _in_folder(path)
+        elif path.suffix.lower() in ENDINGS and path.is_file():
+            yield path
+
+
+def _document(path: Path, macro_files: Sequence[Path]) -> _Document:
+    expander = Expander(Sources())
+    for other in macro_files:
+        expander.read(other)
+    tokens = expander.read(path)
+    return _Document(path, expander.sources, tokens, expander.missing)
+
+
+def _outermost(documents: list[_Document]) -> list[_Document]:
+    """A file that another includes is checked there, where its macros and names have meaning."""
+    covered: set[Path] = set()
+    kept = []
+    for document in sorted(documents, key=lambda document: -len(document.sources.paths)):
+        if document.path.resolve() not in covered:
+            kept.append(document.path)
+            covered.update(path.resolve() for path in document.sources.paths)
+    return [document for document in documents if document.path in kept]

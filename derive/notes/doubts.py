@@ -1,0 +1,202 @@
+"""Reasons not to call a failing link a slip: names and conditions that were not read."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from derive.contexts.building import reached
+from derive.contexts.randomness import law_of, moments_in
+from derive.core.claim import Claim
+from derive.core.expr import Apply, Expr, N, Name, Num, Sum, Sym
+from derive.core.tree import walk
+from derive.notation.glossary import Glossary
+from derive.notation.printer import pretty
+from derive.notation.vocabulary import GREEK
+from derive.notes import cues
+from derive.notes.entries import leaves
+from derive.notes.links import Link
+from derive.notes.spelling import keys, mentions
+from derive.notes.weighing import Attempt, Setting
+
+_CLOSENESS = 0.7
+_PLAIN_SUMMARIES = {
+    Name("x", "", "bar"),
+    Name("y", "", "bar"),
+    *(Name("S", s) for s in ("xx", "xy", "yy")),
+}
+_LOOSE_LETTERS = {"r", "s", "F", "t", "rho", "h", "L", "ell", "W", "eta", "se", "mu", "sigma"}
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A `slight` one gives way to a small edit that mends the link. Others do not."""
+
+    words: str
+    slight: bool = False
+
+
+def doubts(link: Link, setting: Setting, attempt: Attempt, *, trusted: bool) -> Iterator[Doubt]:
+    """`trusted` says that another link of the chain was proved, so that it is being read rightly."""
+    assert attempt.claim
+    yield from in_the_words(link, setting)
+    yield from in_the_names(attempt.claim, link, setting, trusted=trusted)
+    for entry in attempt.unread:
+        if not entry.text.isalpha() and (
+            entry.kind == "let" or setting.has_moments or entry.uses & keys(link.text)
+        ):
+            yield Doubt(f"line {entry.line} may bear on it, but could not be read in this model")
+    for reading in attempt.claim.readings:
+        if re.search("as the divisor|as applying to", reading):
+            yield Doubt(f"it is ambiguous: {reading}")
+    if setting.has_moments:
+        yield from _in_the_law(attempt.claim, setting, trusted=trusted)
+
+
+def in_the_words(link: Link, setting: Setting) -> Iterator[Doubt]:
+    before, scope = link.said.before, setting.scope
+    if found := cues.DENYING.search(link.sentence):
+        yield Doubt(f"it may be false on purpose ('{found[0]}')")
+    if link.said.after.rstrip(" )").endswith("?"):
+        yield Doubt("it is asked, not claimed")
+    if found := cues.ROUGH.search(link.sentence):
+        yield Doubt(f"it may be meant as an approximation ('{found[0]}')")
+    if not link.beside_supposition:
+        clause = f"{before} $ {link.said.after.partition('$')[0]}"
+        if found := cues.CONDITIONAL.search(clause) or cues.SUPPOSING.search(before):
+            is_slight = found[0] not in ("if", "when", "whenever", "unless", "iff")
+            yield Doubt(f"it may rest on a condition given in words ('{found[0]}')", is_slight)
+    if found := cues.SPECIAL_DESIGN.search(scope.section_words):
+        is_near = cues.SPECIAL_DESIGN.search(scope.paragraph_words)
+        yield Doubt(f"it may rest on a special design ('{found[0]}')", not is_near)
+
+
+def in_the_names(claim: Claim, link: Link, setting: Setting, *, trusted: bool) -> Iterator[Doubt]:
+    scope, context, relation = setting.scope, claim.context, claim.links[0]
+    model = Glossary(setting.model.context)
+    used = frozenset().union(*map(keys, [link.text, *setting.texts[len(setting.sides) :]]))
+    for name in sorted(used & scope.clouded.keys(), key=repr):
+        yield Doubt(f"{pretty(Sym(name))} {scope.clouded[name]}")
+    left, right = (
+        {u.name: u for u in leaves([side], context)} for side in (relation.left, relation.right)
+    )
+    in_laws = {name for law in scope.laws.values() for name in law.uses}
+    called = {mention.name for mention in mentions(link.text) if mention.called}
+    for name, use in (left | right).items():
+        is_shared = name in left and name in right
+        is_known = name in scope.variables or name in setting.freed or name in in_laws
+        if name == N.name:
+            continue
+        if model.has(name, len(use.indices) if isinstance(use, Sym) else 0):
+            is_data = name.base in ("x", "y", "X") and not name.label
+            if not (
+                is_shared
+                or is_data
+                or is_known
+                or setting.has_moments
+                or setting.model.kind == "series"
+            ):
+                yield Doubt(
+                    f"{pretty(use)} is on one side only, and may stand for its estimate", True
+                )
+        elif is_known:
+            continue
+        elif not is_shared or is_definite(use) or (name in called and name.base in "pPhmFGqQ"):
+            yield Doubt(f"{pretty(use)} has no definition that could be read")
+        elif not trusted:
+            yield Doubt(f"something may be assumed of {pretty(use)}", True)
+    yield from _in_the_standard_names(claim, setting, model)
+    numbers = [_numbers(side) for side in (relation.left, relation.right)]
+    if numbers[0] != numbers[1] and any(
+        number.printed or number.value > 4 for number in numbers[0] ^ numbers[1]
+    ):
+        yield Doubt("it has numbers that may come from data or from the text", trusted)
+
+
+def is_definite(use: Sym | Apply) -> bool:
+    """Whether its spelling says that the name stands for something definite."""
+    name = use.name
+    is_word = len(name.base) > 1 and name.base not in GREEK
+    return (
+        isinstance(use, Apply)
+        or is_word
+        or bool(name.accent or (name.label and not name.label.isdigit()))
+    )
+
+
+def _numbers(side: Expr) -> set[Num]:
+    return {node for node in walk(side) if isinstance(node, Num)}
+
+
+def _in_the_standard_names(claim: Claim, setting: Setting, model: Glossary) -> Iterator[Doubt]:
+    sides = (claim.links[0].left, claim.links[0].right)
+    own = {entry.head.key for entry in setting.entries if entry.head}
+    texts = frozenset().union(*map(keys, setting.texts))
+    written = {model.aliases.get(key, key) for key in texts - own}
+    borrowed = [
+        use.name
+        for use in reached(sides, claim.context)
+        if use.name in written and use.name in model.defined and use.name not in setting.freed
+    ]
+    other_method = cues.OTHER_METHOD.search(setting.scope.section_words)
+    for name in borrowed:
+        words = f"{pretty(Sym(name))} is not defined in the document"
+        if name in _PLAIN_SUMMARIES or setting.model.kind == "series":
+            continue
+        if other_method and setting.model.kind != "logistic":
+            yield Doubt(f"{words}, which speaks of '{other_method[0]}'")
+        elif name.base in _LOOSE_LETTERS or not setting.is_stated:
+            yield Doubt(words, True)
+    limits = {node.high for side in sides for node in walk(side) if isinstance(node, Sum)}
+    if limits - {N} and any(use.name == N.name for use in reached(sides, claim.context)):
+        yield Doubt("its sums do not all run to n", True)
+    if setting.scope.model and not setting.scope.model.understood and borrowed:
+        yield Doubt("the model equation was not understood", set(borrowed) <= _PLAIN_SUMMARIES)
+
+
+def _in_the_law(claim: Claim, setting: Setting, *, trusted: bool) -> Iterator[Doubt]:
+    scope = setting.scope
+    if scope.unread_law:
+        yield Doubt(scope.unread_law)
+    if found := cues.OTHER_ERRORS.search(scope.section_words):
+        if setting.model.kind != "series" and not scope.laws:
+            yield Doubt(f"the errors may not be the standard ones ('{found[0]}')")
+    if idle := idle_moment(claim):
+        yield Doubt(idle)
+    if not setting.is_stated and setting.model.kind != "general":
+        has_law = scope.laws or {Name("sigma"), Name("mu")} & scope.mentioned
+        yield Doubt("the document states no model for it", bool(has_law))
+    if setting.model.kind == "sample" and not any("sim" in law.text for law in scope.laws.values()):
+        stated = {about.split()[0] for about in scope.laws}
+        for moment, letter in (("E", "mu"), ("Var", "sigma")):
+            if moment not in stated and Name(letter) not in scope.mentioned:
+                yield Doubt("the moments of the sample are not given", trusted)
+    if setting.model.kind == "general" and not trusted:
+        yield Doubt("something may be assumed of its random variables", True)
+
+
+def idle_moment(claim: Claim) -> str:
+    """Var(x) of fixed x is zero, where the author means a random x or a sample variance."""
+    relation, context = claim.links[0], claim.context
+    for moment in moments_in([relation.left, relation.right], context):
+        for argument in moment.args:
+            found = leaves([argument], context)
+            has_data = any(leaf.name.base in ("x", "X") for leaf in found)
+            if has_data and not any(law_of(leaf.name, context) for leaf in found):
+                return f"the model holds {pretty(argument)} fixed, so {pretty(moment)} may mean something else"
+    return ""
+
+
+def has_small_repair(attempt: Attempt) -> bool:
+    """Whether an edit of the size of a slip of the pen makes the link true."""
+    repair = attempt.refutation.repair if attempt.refutation else None
+    if not repair or not attempt.relation:
+        return False
+    old, new = attempt.relation, repair.links[0]
+    pairs = [(pretty(a), pretty(b)) for a, b in ((old.left, new.left), (old.right, new.right))]
+    return all(
+        SequenceMatcher(None, a, b).ratio() >= _CLOSENESS
+        or sorted(re.findall(r"\w", a)) == sorted(re.findall(r"\w", b))
+        or (max(len(a), len(b)) < 7 and bool(set(a) & set(b)))
+        for a, b in pairs
+    )

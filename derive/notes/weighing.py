@@ -1,0 +1,347 @@
+"""Trying a link under each reading that the document allows."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from derive.contexts.letting import with_shapes
+from derive.contexts.reading import read_claim
+from derive.contexts.rivals import rival_claims
+from derive.core.budget import Budget
+from derive.core.claim import Claim, Counterexample, Verdict
+from derive.core.errors import DeriveError, OutOfReachError
+from derive.core.expr import Name, Relation, Sym
+from derive.notation.glossary import Glossary
+from derive.notation.reader import UnreadableError, read
+from derive.notes import cues
+from derive.notes.entries import Entry, folded, leaves
+from derive.notes.findings import Role, Ruling
+from derive.notes.models import Model
+from derive.notes.scope import Scope
+from derive.notes.spelling import Head, has_derivative, has_moments, head_of, keys
+from derive.prove.evaluator.trial import try_relation
+from derive.prove.prover import Proof, prove
+from derive.prove.verdicts import judge
+
+GLANCE_SECONDS, PROOF_SECONDS, REFUTATION_SECONDS = 0.5, 1.5, 3.0
+Entries = tuple[Entry, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """A link as read in one context. It is tried on data, and proved, only on demand."""
+
+    claim: Claim | None
+    error: str = ""
+    unread: Entries = ()
+
+    @property
+    def relation(self) -> Relation | None:
+        return self.claim.links[0] if self.claim else None
+
+    @cached_property
+    def _glance(self) -> tuple[Counterexample | None, int, str]:
+        if not self.claim:
+            return None, 0, self.error
+        trial = try_relation(self.claim.links[0], self.claim.context, budget=Budget(GLANCE_SECONDS))
+        return trial.counterexample, trial.agreements, trial.reason
+
+    @property
+    def fails(self) -> bool:
+        return self._glance[0] is not None
+
+    @property
+    def is_misshapen(self) -> bool:
+        example = self._glance[0]
+        return example is not None and example.left is None
+
+    @property
+    def seems_true(self) -> bool:
+        return not self.fails and self._glance[1] > 0
+
+    @cached_property
+    def verdict(self) -> Verdict | None:
+        """Proved or undecided. None if it is unreadable, or fails on data."""
+        if not self.claim or self.fails:
+            return None
+        proof = prove(self.claim.links[0], self.claim.context, Budget(PROOF_SECONDS))
+        if not isinstance(proof, Proof):
+            held = "it held on the data tried, but " if self.seems_true else ""
+            return Verdict(
+                self.claim, "undecided", reason=f"{held}no proof was found: {proof.reason}"
+            )
+        if proof.witnessed:
+            return Verdict(self.claim, "proved", conditions=proof.conditions)
+        checked = judge(self.claim, budget=Budget(PROOF_SECONDS), repair=False)
+        return None if checked.outcome == "refuted" else checked
+
+    @property
+    def is_proved(self) -> bool:
+        return self.verdict is not None and self.verdict.outcome == "proved"
+
+    @cached_property
+    def refutation(self) -> Verdict | None:
+        """With a small counterexample and a repair, which take longer to find."""
+        verdict = judge(self.claim, budget=Budget(REFUTATION_SECONDS)) if self.claim else None
+        return verdict if verdict and verdict.outcome == "refuted" else None
+
+    def ruling(self, role: Role, reason: str = "") -> Ruling:
+        """Anything but a refutation."""
+        if not self.claim:
+            return Ruling(role, "unreadable", self.error)
+        if verdict := self.verdict:
+            why = reason if self.is_proved else verdict.reason
+            return Ruling(role, verdict.outcome, why, self.relation, conditions=verdict.conditions)
+        return Ruling(role, "undecided", reason, self.relation)
+
+    def refuted(self, role: Role, reason: str = "") -> Ruling:
+        if not (verdict := self.refutation):
+            return self.ruling(
+                role, "it differs only by rounding, or no counterexample was confirmed"
+            )
+        return Ruling(
+            role,
+            "refuted",
+            reason or verdict.reason,
+            self.relation,
+            verdict.scope == "rounded",
+            counterexample=verdict.counterexample,
+            repair=verdict.repair,
+        )
+
+
+@lru_cache(maxsize=512)
+def attempted(text: str, model: Model, entries: Entries, shapes: tuple[Sym, ...] = ()) -> Attempt:
+    fold = folded(model, entries)
+    try:
+        claim = read_claim(
+            text, context=with_shapes(fold.context, shapes) if shapes else fold.context
+        )
+    except (DeriveError, OutOfReachError) as error:
+        return Attempt(None, problem_of(error), fold.unread)
+    return Attempt(claim, unread=fold.unread)
+
+
+def problem_of(error: Exception) -> str:
+    """The first sentence: the reader's advice is for the user of a command line."""
+    text = error.problem if isinstance(error, UnreadableError) else str(error)
+    return re.split(r"(?<=[a-z)'}]\.) ", text)[0]
+
+
+@dataclass(frozen=True)
+class Weighed:
+    """The attempt that proved a link or, failing that, the one that speaks for it."""
+
+    attempt: Attempt
+    reason: str = ""
+
+
+class Setting:
+    """The model and the entries in which the sides of one chain are read."""
+
+    def __init__(self, scope: Scope, sides: Sequence[str], variables: Sequence[Name]) -> None:
+        self.scope, self.sides = scope, sides
+        self.entries = scope.behind(sides)
+        lets = [entry for entry in self.entries if entry.kind == "let"]
+        self.texts = [*sides, *(entry.text for entry in lets)]
+        self.model, self.is_stated = scope.model_for(self.texts)
+        used = frozenset().union(*map(keys, self.texts))
+        self.has_moments = any(map(has_moments, self.texts))
+        self.has_derivative = any(map(has_derivative, sides))
+        arguments = {name for entry in lets if entry.head for name in entry.head.arguments}
+        arguments |= {
+            name
+            for side in sides[:1]
+            if (h := head_of(side))
+            for name in h.arguments
+            if name in variables
+        }
+        self.freed = tuple(
+            name
+            for name in variables
+            if name in arguments or (self.has_derivative and name in used)
+        )
+        self.freed += tuple(sorted(arguments - set(self.freed), key=repr))
+
+    @cached_property
+    def loose(self) -> Entries:
+        """The entries, with the arguments of functions and of derivatives as plain variables."""
+        return self.freeing(self.freed)
+
+    def freeing(self, names: Sequence[Name], entries: Entries | None = None) -> Entries:
+        entries = self.entries if entries is None else entries
+        glossary = Glossary(self.model.context)
+        standard = [name for name in names if name in glossary.defined or name in glossary.aliases]
+        kept = (e for e in entries if not (e.kind == "let" and e.head and e.head.key in names))
+        return (*map(_free, standard), *kept)
+
+    @cached_property
+    def shapes(self) -> tuple[Sym, ...]:
+        """The shapes that the whole chain gives its free names, where one link might not."""
+        context = folded(self.model, self.loose).context
+        if len(self.sides) < 3 or not re.search(
+            r"'|\^ ?\{? ?(\\top|T|t|\\mathrm)|\\(mathbf|bm|bold)", " ".join(self.sides)
+        ):
+            return ()
+        try:
+            sides = read(" = ".join(self.sides), context).sides
+        except (DeriveError, OutOfReachError):
+            return ()
+        return with_shapes(context, sides).symbols[len(context.symbols) :]
+
+    def attempt(self, text: str, entries: Entries | None = None) -> Attempt:
+        return attempted(text, self.model, self.loose if entries is None else entries, self.shapes)
+
+    def conditions(self, text: str, *, lapsed: bool) -> Entries:
+        """What is supposed here, other than the link itself."""
+        own = {_squeezed(text), _squeezed("=".join(text.split(" = ")[::-1]))}
+        chosen = []
+        for condition in self.scope.conditions:
+            said = condition.entry.text
+            # In a model, "independent" is about the rows, which they are already.
+            is_idle = condition.lapsed or (said == "independent" and self.model.kind != "general")
+            is_apt = self.has_moments or not (said.isalpha() or has_moments(said))
+            if is_apt and (lapsed or not is_idle) and _squeezed(said) not in own:
+                chosen.append(condition.entry)
+        return tuple(chosen)
+
+    def supposing(self, text: str, conditions: Entries) -> Attempt:
+        """The attempt under those of the conditions that touch its names."""
+        plain = self.attempt(text)
+        behind = self.scope.behind([text, *(each.text for each in conditions)])
+        definitions = self.freeing(self.freed, behind)
+        touching = tuple(
+            each
+            for each in conditions
+            if not plain.claim
+            or each.text.isalpha()
+            or self._touches(each, plain.claim, definitions)
+        )
+        if not touching:
+            return plain
+        behind = self.scope.behind([text, *(each.text for each in touching)])
+        return self.attempt(text, self.freeing(self.freed, behind) + touching)
+
+    def _touches(self, condition: Entry, claim: Claim, definitions: Entries) -> bool:
+        subject = condition.text.removesuffix(" symmetric").removesuffix(" idempotent")
+        other = attempted(
+            subject if subject == condition.text else f"{subject} = {subject}",
+            self.model,
+            definitions,
+        ).claim
+        if other is None:
+            return False
+        own, theirs = (
+            {leaf.name for leaf in leaves((c.links[0].left, c.links[0].right), c.context)}
+            - {Name("n")}
+            for c in (claim, other)
+        )
+        return bool(own & theirs) or not theirs or self.has_moments
+
+    def weigh(self, text: str) -> Weighed:
+        """Each reading that the document intends, the one that assumes least first."""
+        first = Weighed(self.attempt(text))
+        if first.attempt.is_proved:
+            return first
+        speaking = first
+        for other in self._intended(text):
+            if other.attempt.is_proved:
+                return other
+            is_better = speaking.attempt.fails or not speaking.attempt.claim
+            if is_better and other.attempt.claim and not other.attempt.is_misshapen:
+                speaking = other if not (other.attempt.fails and other.reason) else speaking
+        return speaking
+
+    def _intended(self, text: str) -> Iterator[Weighed]:
+        if conditions := self.conditions(text, lapsed=False):
+            yield Weighed(self.supposing(text, conditions))
+        if self.loose != self.entries and not has_derivative(text):
+            yield Weighed(self.attempt(text, self.entries), "with the estimates as the arguments")
+        recent = tuple(e for e in self.loose if e.kind != "let" or not self._is_old_letter(e))
+        if recent != self.loose and (fresh := self.attempt(text, recent)).is_proved:
+            yield Weighed(fresh, "whatever its letters stand for")
+
+    def _is_old_letter(self, entry: Entry) -> bool:
+        return entry.section < self.scope.section and not entry.echo
+
+    def excuse(self, text: str, failing: Attempt) -> str:
+        """A reading that is not intended, but not ruled out, under which the link holds."""
+        active = self.conditions(text, lapsed=False)
+        for condition in self.conditions(text, lapsed=True):
+            if condition not in active and self.supposing(text, (*active, condition)).seems_true:
+                return f"it holds if {condition.text}, as on line {condition.line}"
+        for entry in self.loose:
+            if entry.doubtful:
+                usual = tuple(e for e in self.loose if e is not entry)
+                if any(
+                    self.attempt(text, usual + more).seems_true
+                    for more in ((), tuple(entry.pinned))
+                ):
+                    return f"it holds without the definition on line {entry.line}"
+        for words, facts in self._unspoken(text):
+            if self.attempt(text, self.loose + active + facts).seems_true:
+                return f"it holds if {words}"
+        for words, rival in self.rivals(failing):
+            if rival.seems_true:
+                return f"it holds with {words}"
+        return ""
+
+    def rivals(self, attempt: Attempt) -> Iterator[tuple[str, Attempt]]:
+        """Other books' conventions for names that the author has not defined."""
+        if not attempt.claim:
+            return
+        own = {entry.head.key for entry in self.entries if entry.head}
+        old = set(attempt.claim.context.definitions)
+        for words, claim in rival_claims(attempt.claim):
+            last = claim.context.definitions[-1]
+            is_settled = last.head.name in own if last not in old else bool(self.scope.width)
+            if not is_settled and words not in self.scope.ruled_out:
+                yield words, Attempt(claim)
+
+    def _unspoken(self, text: str) -> Iterator[tuple[str, Entries]]:
+        """Conditions that notes give in words, or leave to be understood."""
+        words, used = self.scope.section_words, keys(text)
+        if re.search(r"_\{?[^ ]?j", text) and re.search(r"_\{?i", text):
+            yield "i ≠ j", (_assumed(r"i \ne j"),)
+        if self.model.kind in ("scalar", "sample"):
+            if cues.CENTRED.search(words):
+                yield "the data are centred", (_assumed(r"\bar x = 0"), _assumed(r"\bar y = 0"))
+            if self.has_moments and cues.NULL_WORDS.search(words):
+                yield "the slope is zero", (_assumed(r"\beta_1 = 0"),)
+        if self.has_moments:
+            yield "the distribution is normal", (_assumed("normal"),)
+        if self.model.kind in ("matrix", "general", "logistic"):
+            known = Glossary(folded(self.model, self.loose).context)
+            square = [
+                k.base
+                for k in sorted(used, key=repr)
+                if re.fullmatch("[A-W]|Sigma|Omega", k.base)
+                and not k.label
+                and k not in known.defined
+                and k.base not in "EIJ"
+            ]
+            if (
+                square
+                and cues.SYMMETRIC.search(words)
+                or {"Sigma", "Omega", "V", "W"} & set(square)
+            ):
+                names = [f"\\{base}" if base[1:] else base for base in square]
+                yield (
+                    "the matrices are symmetric",
+                    tuple(_assumed(f"{name} symmetric") for name in names),
+                )
+
+
+@lru_cache(maxsize=256)
+def _assumed(text: str) -> Entry:
+    return Entry("assume", text)
+
+
+@lru_cache(maxsize=256)
+def _free(name: Name) -> Entry:
+    return Entry("free", "", Head(name, False))
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\s{}]", "", text)
