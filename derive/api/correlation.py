@@ -39,6 +39,8 @@ def correlate(
     if isinstance(columns, str):
         columns = [name.strip() for name in columns.split(",")]
     names = [] if columns is None else list(map(str, columns))
+    if counts and getattr(getattr(data, "index", None), "name", None):
+        data = data.reset_index()  # as pandas.crosstab labels its rows
     table = read_table(data, names, decimal=decimal, sheet=sheet)
     level = 0.95 if level is None else checked_share("level", level)
     question = Question(method, level, rho, bool(yates), weights, bool(counts))

@@ -28,7 +28,7 @@ _FIGURES = {
     "multinomial": _LIKELIHOOD,
     "ordinal": _LIKELIHOOD,
     "ar": "order method mean constant sigma2 stationary",
-    "ar1-errors": "rho sigma df durbin_watson iterations",
+    "ar1-errors": "rho sigma df iterations",
 }
 
 

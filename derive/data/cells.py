@@ -3,9 +3,11 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from fractions import Fraction
+from functools import cached_property, partial
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -30,6 +32,7 @@ _WITH_POINT = re.compile(
     r"(\d*|[1-9]\d{0,2}(?P<gap>[,' ])(\d{3}(?P=gap))*\d{3}|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?"
 )
 _WITH_COMMA = re.compile(r"(\d*|[1-9]\d{0,2}(?P<gap>[.' ])(\d{3}(?P=gap))*\d{3})(,\d+)?")
+_MAY_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'"})
 _INVISIBLE = re.compile("[\x00\u200b\u200e\u200f\ufeff]")
 
@@ -92,6 +95,8 @@ def shown_mark(numbers: Iterable[WrittenNumber | None]) -> DecimalMark | None:
 
 def tidy(text: str) -> str:
     """A cell without padding, and without differences that cannot be seen."""
+    if text.isascii() and text.isprintable() and " " not in text:
+        return text
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
@@ -153,6 +158,30 @@ class TextCells:
 Cells: TypeAlias = NumberCells | TextCells
 
 
+class Columns:
+    """The cells of each column, made when first asked for, since a model may use few of many."""
+
+    def __init__(self, makers: Iterable[Callable[[], Cells] | Cells]) -> None:
+        self._makers = list(makers)
+
+    def __getitem__(self, index: int) -> Cells:
+        if callable(cells := self._makers[index]):
+            cells = self._makers[index] = cells()
+        return cells
+
+    def __iter__(self) -> Iterator[Cells]:
+        return map(self.__getitem__, range(len(self._makers)))
+
+    def take(self, rows: Indices) -> "Columns":
+        return Columns(partial(self._taken, index, rows) for index in range(len(self._makers)))
+
+    def beside(self, cells: Cells) -> "Columns":
+        return Columns([*self._makers, cells])
+
+    def _taken(self, index: int, rows: Indices) -> Cells:
+        return self[index].take(rows)
+
+
 def text_cells(texts: Iterable[str]) -> TextCells:
     seen: dict[str, int] = {}
     codes = np.array([seen.setdefault(text, len(seen)) for text in texts], dtype=np.intp)
@@ -160,18 +189,18 @@ def text_cells(texts: Iterable[str]) -> TextCells:
 
 
 def object_cells(values: Sequence[object]) -> Cells:
-    """The cells of a workbook or a list, where numbers and text may be mixed."""
+    """The cells of a list, where numbers and text may be mixed."""
     if all(value is None or type(value) in (int, float) for value in values):
-        return NumberCells(np.array(values, dtype=np.float64))
+        with suppress(OverflowError):  # as text, it gets a message with its row
+            return NumberCells(np.array(values, dtype=np.float64))
     return text_cells(map(cell_text, values))
 
 
 def cell_text(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"
-    if isinstance(value, float | np.floating):
+    if isinstance(value, float | np.floating | Fraction):
         text = number_label(float(value))
-        number = read_number(text)
         # A stored 1.234 must never be taken for a thousand and more.
-        return f"{text}0" if number and number.is_ambiguous else text
+        return f"{text}0" if _MAY_BE_THOUSANDS.fullmatch(text) else text
     return "" if value is None else str(value)

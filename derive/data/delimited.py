@@ -6,40 +6,32 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 from charset_normalizer import from_bytes
 
 from derive.core.errors import DataError
 from derive.data.cells import (
-    MISSING,
-    Cells,
+    Columns,
     DecimalMark,
-    NumberCells,
     read_number,
-    shown_mark,
-    text_cells,
 )
-from derive.data.frames import polars_cells
 from derive.data.layout import (
     HEADER_WITHIN,
     Header,
     checked_header,
     filled_width,
     find_header,
-    is_footnote,
+    is_rule,
     trimmed_rows,
 )
 from derive.data.table import Table, counted
-
-if TYPE_CHECKING:
-    import polars as pl
+from derive.data.written import typed_cells, written_columns
 
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 # Below this many characters, importing Polars takes longer than it saves.
 _LARGE = 300_000
-_HEAD = 4_000_000
+_HEAD, _FOOT = 4_000_000, 10_000
 
 
 def read_delimited(
@@ -55,7 +47,7 @@ def read_delimited(
     empty = Table(
         source,
         header.names,
-        (),
+        Columns(()),
         np.arange(0),
         "line",
         decimal=decimal,
@@ -78,7 +70,7 @@ def read_delimited(
                 f"header in line {header_line} has {width}. Give every line one cell for each "
                 f"column, NA for a missing one, and quote a cell that has {separator!r} in it."
             )
-    cells = [text_cells([row[k] for _, row in records]) for k in range(width)]
+    cells = written_columns([row for _, row in records], width, decimal)
     positions = np.array([line for line, _ in records], dtype=np.intp)
     return replace(empty, names=header.names[:width], cells=cells, positions=positions, notes=notes)
 
@@ -141,16 +133,17 @@ def _regular_table(text: str, separator: str, header_line: int, empty: Table) ->
     start = 0
     for _ in range(header_line):
         start = text.find("\n", start) + 1
-    if not start or "\r" in text[:start].replace("\r\n", ""):
+    if not start or text.count("\r") != text.count("\r\n"):
         return None
-    body = text[start:].rstrip("\r\n").encode()
+    end, notes = _end_of_rows(text, start, separator, empty)
+    body = text[start:end].encode()
     width = len(empty.names)
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     try:
         frame = pl.read_csv(body, has_header=False, separator=separator, schema=schema)
     except pl.exceptions.PolarsError:
         return None
-    cells = [_typed(series, empty.decimal) for series in frame]
+    cells = Columns(typed_cells(series, empty.decimal) for series in frame)
     # Polars pads a short row without a word, so count the separators.
     quoted = sum(
         int(series.str.count_matches(separator, literal=True).sum())
@@ -160,26 +153,24 @@ def _regular_table(text: str, separator: str, header_line: int, empty: Table) ->
     separators, breaks = (int(np.count_nonzero(codes == ord(mark))) for mark in (separator, "\n"))
     if (separators - quoted, breaks + 1) != (frame.height * (width - 1), frame.height):
         return None
-    if is_footnote([cell or "" for cell in frame.row(-1)], empty.names):
+    is_empty = pl.all_horizontal(pl.all().is_null())
+    if is_rule([cell or "" for cell in frame.row(0)]) or frame.select(is_empty.any()).item():
         return None
-    return replace(empty, cells=cells, positions=np.arange(frame.height) + header_line + 1)
+    positions = np.arange(frame.height) + header_line + 1
+    return replace(empty, cells=cells, positions=positions, notes=notes)
 
 
-def _typed(series: "pl.Series", decimal: DecimalMark | None) -> Cells:
-    """Numbers, where they are all plain and their decimal mark is beyond doubt. Otherwise text."""
-    import polars as pl
-
-    shown = shown_mark(read_number(cell.strip()) for cell in series.head(200).drop_nulls())
-    mark = decimal or shown
-    plain = series
-    if mark != "." and series.str.contains(".", literal=True).any():
-        return polars_cells(series)
-    if mark == ",":
-        plain = series.str.replace(",", ".", literal=True)
-    numbers = plain.cast(pl.Float64, strict=False)
-    if numbers.null_count() > series.null_count():
-        plain = plain.str.strip_chars()
-        numbers = plain.cast(pl.Float64, strict=False)
-        if not plain.filter(numbers.is_null()).drop_nulls().is_in(list(MISSING)).all():
-            return polars_cells(series)
-    return NumberCells(numbers.to_numpy(), shown)
+def _end_of_rows(
+    text: str, start: int, separator: str, empty: Table
+) -> tuple[int, tuple[str, ...]]:
+    """Where the last row of values ends, and a note of the footnotes below it."""
+    foot = max(start, text.rfind("\n", 0, max(0, len(text) - _FOOT)) + 1)
+    lines = text[foot:].split("\n")
+    first_line = text.count("\n", 0, foot) + 1
+    try:
+        rows = [next(_records(line + "\n", separator))[1] for line in lines]
+    except csv.Error:
+        return start, ()
+    kept, notes = trimmed_rows(list(enumerate(rows, first_line)), empty)
+    count = kept[-1][0] - first_line + 1 if kept else 0
+    return foot + len("\n".join(lines[:count]).rstrip("\r")), notes

@@ -1,6 +1,7 @@
 """Tables that are already in memory: mappings, and pandas and Polars frames."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
+from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from derive.core.errors import DataError
 from derive.data.cells import (
     Cells,
+    Columns,
     DecimalMark,
     NumberCells,
     TextCells,
@@ -32,24 +34,35 @@ def table_in_memory(data: Any, decimal: DecimalMark | None) -> Table:
         items = [(data.name, data)]
     else:
         raise DataError(
-            f"A {type(data).__name__} is not a table. Give a path, a bundled data set's name, a "
-            f"mapping from names to columns, or a pandas or Polars frame."
+            f"The data cannot be of type {type(data).__name__}. Give a path, a bundled data "
+            f"set's name, a mapping of columns, or a pandas or Polars frame."
         )
-    names, cells, constants = [], [], {}
-    for key, values in items:
-        if isinstance(values, Real):
-            constants[str(key)] = float(values)
-        else:
-            names.append(tidy(str(key)))
-            cells.append(column_cells(names[-1], values))
-    for name, column in zip(names, cells, strict=True):
-        if len(column) != len(cells[0]):
+    pairs = [(tidy(str(key)), values) for key, values in items]
+    constants = {name: float(value) for name, value in pairs if isinstance(value, Real)}
+    columns = [(name, _sized(name, values)) for name, values in pairs if name not in constants]
+    rows = len(columns[0][1]) if columns else 0
+    for name, values in columns:
+        if len(values) != rows:
             raise DataError(
-                f"The columns differ in length: {names[0]} has {len(cells[0])} values and {name} "
-                f"has {len(column)}. Write None for a value that is missing."
+                f"The columns differ in length: {columns[0][0]} has {rows} values and {name} "
+                f"has {len(values)}. Write None for a value that is missing."
             )
-    positions = np.arange(len(cells[0]) if cells else 0) + 1
-    return Table("the table", tuple(names), cells, positions, constants=constants, decimal=decimal)
+    names = tuple(name for name, _ in columns)
+    cells = Columns(partial(column_cells, *column) for column in columns)
+    return Table(
+        "the table", names, cells, np.arange(rows) + 1, constants=constants, decimal=decimal
+    )
+
+
+def _sized(name: str, values: Any) -> Any:
+    is_flat = isinstance(values, Iterable) and getattr(values, "ndim", 1) == 1
+    if not is_flat or isinstance(values, str | bytes | Mapping | set):
+        raise _not_flat(name)
+    return values if isinstance(values, Sized) else list(values)
+
+
+def _not_flat(name: str) -> DataError:
+    return DataError(f"The column {name} must be a flat list or array, with a value for each row.")
 
 
 def _library(value: object) -> str:
@@ -59,18 +72,16 @@ def _library(value: object) -> str:
 
 
 def column_cells(name: str, values: Any) -> Cells:
+    values = _sized(name, values)
+    if isinstance(next(iter(values), None), list | tuple | dict):
+        raise _not_flat(name)
     if _library(values) == "polars":
         return polars_cells(values)
-    if _library(values) == "pandas" and values.ndim == 1:
+    if _library(values) == "pandas":
         return _pandas_cells(values)
-    flat = isinstance(values, Iterable) and getattr(values, "ndim", 1) == 1
-    if flat and isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
+    if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
         return NumberCells(np.ma.filled(values.astype(np.float64, copy=False), np.nan))
-    if flat and not isinstance(values, str | bytes | Mapping | set):
-        listed = list(values)
-        if not (listed and isinstance(listed[0], list | tuple | np.ndarray)):
-            return object_cells(listed)
-    raise DataError(f"The column {name} must be a flat list or array, with one value for each row.")
+    return object_cells(list(values))
 
 
 def _pandas_cells(series: Any) -> Cells:

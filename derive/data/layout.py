@@ -5,27 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from derive.core.errors import DataError
 from derive.data.cells import (
     MISSING,
-    Cells,
-    Floats,
-    Indices,
-    NumberCells,
-    TextCells,
     read_number,
-    shown_mark,
     tidy,
 )
 from derive.data.table import Table, listing, name_key
 
 HEADER_WITHIN = 100
 MOST_COLUMNS = 20_000
-_TOTAL = re.compile(r"(grand |sub-? ?)?totals?\b.*|.* total|sum:?|all|overall|Σ", re.IGNORECASE)
 _FOOTNOTE = re.compile(r"(sources?|notes?) ?:|[*†]+ ?[^\W\d]+ ", re.IGNORECASE)
-_MEAN = re.compile(r"(mean|average|avg)[.:]?", re.IGNORECASE)
 
 
 class Likeness(NamedTuple):
@@ -70,7 +60,7 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> Header 
             # Years may head some columns, but then the row is the file's first.
             not any(name in MISSING or read_number(name) for name in filled[: 50 if index else 1]),
             heads,
-            len(filled) + (not names[0]),
+            sum(name != "|" for name in filled) + (not names[0]),
             [*widths[index + 1 : index + 5], 0].index(0),
         )
         if best is None or likeness > best.likeness:
@@ -90,6 +80,11 @@ def checked_header(header: Header | None, source: str) -> Header:
     return header
 
 
+def is_rule(row: Sequence[str]) -> bool:
+    """Whether a row is a line drawn under the header."""
+    return re.fullmatch(r"[ :]*[-=]{3}[-=: ]*", "".join(row)) is not None
+
+
 def is_footnote(row: Sequence[str], names: Sequence[str]) -> bool:
     """Whether a row at the foot is words alone, and too few of them to be an observation."""
     filled = [text for text in map(tidy, row) if text]
@@ -107,6 +102,8 @@ def trimmed_rows(
 ) -> tuple[list[tuple[int, list[str]]], tuple[str, ...]]:
     """The numbered rows without the empty ones and the footnotes, and a note of the latter."""
     rows = [record for record in records if any(map(str.strip, record[1]))]
+    if rows and is_rule(rows[0][1]):
+        del rows[0]
     footnotes = []
     while rows and is_footnote(rows[-1][1], table.names):
         footnotes.append(f"{table.row_word} {rows.pop()[0]}")
@@ -114,77 +111,3 @@ def trimmed_rows(
         # In a lone column an empty row is a missing value, and a series must not close the gap.
         rows = [(at, row or [""]) for at, row in records if rows[0][0] <= at <= rows[-1][0]]
     return rows, (f"Left out as footnotes: {listing(footnotes[::-1])}.",) if footnotes else ()
-
-
-def without_totals(table: Table) -> Table:
-    """Leave out rows of totals and means, and say so. One that only may be such is an error."""
-    totals, means = _labelled(table, _TOTAL), _labelled(table, _MEAN)
-    is_data = np.ones(len(table), dtype=bool)
-    start = 0
-    if 0 < len(totals | means) <= 1000:
-        columns = [_rough_numbers(cells) for cells in table.cells]
-        for row in sorted(totals | means):
-            groups = (np.arange(start, row), np.flatnonzero(is_data[:row]))
-            found = [
-                matches
-                for group in groups
-                if (matches := _summaries(columns, group, row, mean=row in means))
-            ]
-            at_foot = all(later in totals | means for later in range(row, len(table)))
-            alone = len(means if row in means else totals) == 1
-            if any(map(all, found)) or (
-                at_foot and alone and (row in totals or any(map(any, found)))
-            ):
-                is_data[row], start = False, row + 1
-    if not is_data.all():
-        places = listing(table.place(int(row)) for row in np.flatnonzero(~is_data))
-        return table.take(np.flatnonzero(is_data)).noting(f"Left out as totals or means: {places}.")
-    _refuse_unlabelled_total(table)
-    return table
-
-
-def _labelled(table: Table, label: re.Pattern[str]) -> set[int]:
-    rows: set[int] = set()
-    for cells in table.cells:
-        if isinstance(cells, TextCells):
-            codes = [k for k, text in enumerate(cells.distinct) if label.fullmatch(text)]
-            rows.update(np.flatnonzero(np.isin(cells.codes, codes)).tolist() if codes else ())
-    return rows
-
-
-def _rough_numbers(cells: Cells) -> Floats:
-    """A column's numbers, with NaN for anything else."""
-    if isinstance(cells, NumberCells):
-        return cells.values
-    mark = shown_mark(cells.numbers) or "."
-    values = [number.value(mark) if number else None for number in cells.numbers]
-    return np.array(values, dtype=np.float64)[cells.codes]
-
-
-def _summaries(
-    columns: Sequence[Floats], group: Indices, row: int, *, mean: bool = False
-) -> list[bool]:
-    """For each number in `row`, whether it is the sum or the mean of its column over `group`."""
-    found = []
-    for values in columns:
-        above = values[group]
-        above = above[np.isfinite(above)]
-        if np.isfinite(values[row]) and len(above) > 1:
-            summary = above.mean() if mean else above.sum()
-            found.append(bool(abs(summary - values[row]) <= 1e-3 * abs(summary)))
-    return found
-
-
-def _refuse_unlabelled_total(table: Table) -> None:
-    last = len(table) - 1
-    if last < 4:
-        return
-    columns = [_rough_numbers(cells) for cells in table.cells if read_number(cells.text(last))]
-    # Among zeros and ones, or numbers of both signs, a sum turns up by chance.
-    telling = [v for v in columns if (v[:last] > 0).sum() > 3 and not (v[:last] < 0).any()]
-    sums = _summaries(telling, np.arange(last), last)
-    if sum(sums) >= 2 or (sums == [True] and len(columns) == 1 < len(table.names)):
-        raise DataError(
-            f"The numbers in {table.place(last)} of {table.source} are the totals of those above "
-            f"them. Delete that {table.row_word} or, if it is an observation, move it up."
-        )

@@ -12,8 +12,8 @@ from derive.core.errors import DataError
 from derive.data.bundled import CREDITS, bundled_path
 from derive.data.cells import DecimalMark
 from derive.data.frames import table_in_memory
-from derive.data.layout import without_totals
 from derive.data.table import Table
+from derive.data.totals import without_totals
 
 MOST_BYTES = 2 * 10**9
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from derive.core.errors import DataError
 from derive.data.cells import (
     MISSING,
-    Cells,
+    Columns,
     DecimalMark,
     Floats,
     Indices,
@@ -74,7 +74,7 @@ class Table:
 
     source: str
     names: tuple[str, ...]
-    cells: Sequence[Cells]
+    cells: Columns
     # Where each row stands in the source, counted from 1, and what a row is called there.
     positions: Indices
     row_word: str = "row"
@@ -94,8 +94,7 @@ class Table:
         return f"{self.row_word} {self.positions[row]}"
 
     def take(self, rows: Indices) -> "Table":
-        cells = [column.take(rows) for column in self.cells]
-        return replace(self, cells=cells, positions=self.positions[rows])
+        return replace(self, cells=self.cells.take(rows), positions=self.positions[rows])
 
     def has(self, name: str) -> bool:
         return name_key(name) in self._by_key
@@ -106,7 +105,7 @@ class Table:
         found = [k for k in alike if self.names[k] == name] or alike
         if len(found) > 1:
             raise DataError(
-                f"{self.source} has {len(found)} columns called {name} (columns "
+                f"There are {len(found)} columns called {name} in {self.source} (columns "
                 f"{listing(str(k + 1) for k in found)}). Give each its own name."
             )
         if found:
@@ -117,7 +116,9 @@ class Table:
         ]
         hint = f" Did you mean {quoted(self.names[self._by_key[close[0]][0]])}?" if close else ""
         named = listing(quoted(other) for other in self.names if other)
-        raise DataError(f"{self.source} has no column {name}.{hint} Its columns are {named}.")
+        raise DataError(
+            f"There is no column {name} in {self.source}.{hint} Its columns are {named}."
+        )
 
     def missing(self, name: str) -> NDArray[np.bool_]:
         cells = self.cells[self.index(name)]
@@ -225,7 +226,7 @@ class Table:
             return "."
         texts = [cells.distinct[code] for code in unsure]
         commas = ["," in text for text in texts]
-        shown = {other.mark for other in self.cells} - {None}
+        shown = {other.mark for other in self.cells if self.is_written} - {None}
         if len(shown) == 1 and len(set(commas)) == 1:
             return "," if "," in shown else "."
         if not (any(commas) or self.may_group_with_points or "," in shown or "€" in texts[0]):

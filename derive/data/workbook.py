@@ -9,7 +9,7 @@ import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from derive.core.errors import DataError
-from derive.data.cells import DecimalMark, cell_text, text_cells
+from derive.data.cells import Columns, DecimalMark, cell_text
 from derive.data.layout import (
     HEADER_WITHIN,
     Header,
@@ -20,6 +20,7 @@ from derive.data.layout import (
     trimmed_rows,
 )
 from derive.data.table import Table, listing
+from derive.data.written import written_columns
 
 _MOST_UNPACKED_BYTES = 2 * 10**9
 
@@ -42,10 +43,10 @@ def read_workbook(
     if len(book.sheet_names) > 1:
         source = f"{source} (sheet {chosen.name})"
     names = header.names[: filled_width(header.names)]
-    empty = Table(source, names, (), np.arange(0), decimal=decimal)
+    empty = Table(source, names, Columns(()), np.arange(0), decimal=decimal)
     first_row = 1 + (chosen.start or (0, 0))[0]
     records, notes = trimmed_rows(list(enumerate(rows, first_row))[header.index + 1 :], empty)
-    cells = [text_cells([row[k] for _, row in records]) for k in range(len(names))]
+    cells = written_columns([row for _, row in records], len(names), decimal)
     positions = np.array([at for at, _ in records], dtype=np.intp)
     return replace(empty, cells=cells, positions=positions, notes=notes)
 

@@ -25,7 +25,7 @@ from derive.core.expr import (
     as_number,
     call,
 )
-from derive.fitting.syntax import Chain, Function, Node, Number, Signed, bare
+from derive.fitting.syntax import DEEPEST_NESTING, Chain, Function, Node, Number, Signed, bare
 from numeric.extended import rounded
 
 _HIGHEST_EXACT_POWER = 64
@@ -75,6 +75,10 @@ def as_tree(node: Node, leaf: Callable[[Node], Expr]) -> Expr:
         case Signed(sign, inner):
             return Neg(as_tree(inner, leaf)) if sign == "-" else as_tree(inner, leaf)
         case Chain(first, rest) if rest[0][0] in _OPERATORS:
+            if sum(symbol == "/" for symbol, _ in rest) > DEEPEST_NESTING:
+                raise ModelError(
+                    f"A product has over {DEEPEST_NESTING} divisions, which is the limit."
+                )
             tree = as_tree(first, leaf)
             for symbol, operand in rest:
                 tree = _OPERATORS[symbol](tree, as_tree(operand, leaf))

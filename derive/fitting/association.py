@@ -11,6 +11,7 @@ import numeric
 from derive.core.errors import DataError, ModelError
 from derive.data.cells import Floats, TextCells
 from derive.data.table import Table, listing
+from derive.data.totals import without_totals
 from derive.fitting.figures import Figure, Findings, interval, labels, percent
 from derive.fitting.responses import counts
 from derive.fitting.syntax import Named
@@ -55,13 +56,15 @@ def associate(table: Table, columns: Sequence[str], question: Question) -> Assoc
         raise ModelError(f"There is no method {question.method}. Use one of {listing(METHODS)}.")
     if question.counts or question.weights:
         method = method or "chi-square"
+    if question.counts:
+        table = without_totals(table)
     if not columns:
         table, columns = _default_columns(table, method, question)
     columns = [table.names[table.index(name)] for name in columns]
     if not 2 <= len(set(columns)) == len(columns) <= _MOST_COLUMNS:
         raise DataError(
             f"An association needs from 2 to {_MOST_COLUMNS} different columns, not "
-            f"{listing(columns) or 'none'}. {table.source} has {listing(table.names)}."
+            f"{listing(columns) or 'none'}. The columns are {listing(table.names)}."
         )
     if not question.counts:
         table = table.complete([*columns, *filter(None, [question.weights])])
@@ -98,6 +101,7 @@ def _default_columns(
             table.names[0],
             *(name for name in names if name.lower() in ("total", "all", "sum")),
         ]
+        table = table.noting(f"The column {table.names[0] or 'on the left'} labels the rows.")
     elif left_out:
         table = table.noting(f"Left out, as they hold no numbers: {listing(left_out)}.")
     return table, [name for name in names if name not in left_out]
@@ -195,10 +199,7 @@ def _contingency(
     """The labels of the rows, those of the columns, and the counts."""
     variables = Variables(table)
     if question.counts:
-        cells = [
-            counts(np.nan_to_num(table.numbers(name), nan=-1), Named(name), variables)
-            for name in columns
-        ]
+        cells = [counts(table.numbers(name), Named(name), variables) for name in columns]
         is_labelled = table.names[0] not in columns
         rows = map(table.cells[0].text if is_labelled else table.place, range(len(table)))
         return labels("row", rows, table.names[0] * is_labelled), columns, np.array(cells).T

@@ -15,11 +15,11 @@ from derive.fitting.regression import Regression
 from derive.fitting.series import Series
 from numeric.extended import rounded
 
-_WITH_RESIDUALS = ("ols", "nonlinear", "ar")
+_WITH_RESIDUALS = ("ols", "nonlinear", "ar", "ar1-errors")
 
 
 def row_diagnostics(model: FittedModel) -> Findings:
-    require(model, "Diagnostics by row are", *_WITH_RESIDUALS, "logistic")
+    require(model, "Diagnostics by row are", "ols", "nonlinear", "ar", "logistic")
     fit = model.estimates
     fields = {
         "ols": {
@@ -45,7 +45,7 @@ def row_diagnostics(model: FittedModel) -> Findings:
 
 def _errors(model: FittedModel) -> Floats:
     """The residuals that the model takes to be independent, with equal variances."""
-    fit = model.estimates
+    fit = model.estimates.transformed if model.kind == "ar1-errors" else model.estimates
     if getattr(fit, "perfect", False):
         raise ModelError(
             "The fit is perfect, so its residuals are rounding error and tell nothing."

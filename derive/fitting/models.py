@@ -1,6 +1,6 @@
 """From a formula, a table and a few options to a fitted model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, TypeAlias
@@ -124,7 +124,7 @@ def _with_weights(table: Table, weights: Any) -> tuple[Table, Node | None]:
     cells = column_cells("weights", weights)
     if len(cells) != len(table):
         raise DataError(f"There are {len(cells)} weights for {len(table)} rows. Give one for each.")
-    widened = replace(table, names=(*table.names, _WEIGHTS), cells=[*table.cells, cells])
+    widened = replace(table, names=(*table.names, _WEIGHTS), cells=table.cells.beside(cells))
     return widened, Named(_WEIGHTS)
 
 
@@ -176,7 +176,9 @@ def _levels(
     return dict.fromkeys(names_in(formula.response)[:1], order)
 
 
-def _listed(order: Sequence[object]) -> list[object]:
+def _listed(order: object) -> list[object]:
+    if not isinstance(order, Iterable):
+        raise ModelError(f"The levels are a list, such as ['low', 'high'], not {order!r}.")
     return list(order.split(",") if isinstance(order, str) else order)
 
 

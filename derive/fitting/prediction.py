@@ -1,6 +1,7 @@
 """Predictions for new rows, and forecasts of a series."""
 
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,10 @@ def predictions(
 def _new_rows(model: Regression | Curve, data: Any) -> Table:
     if data is None:
         return model.table
+    if not model.inputs:
+        return model.table.take(np.arange(1))
+    if len(model.inputs) == 1 and isinstance(data, Real | list | tuple | range | np.ndarray):
+        data = {model.inputs[0]: data}
     if isinstance(data, Mapping):
         single = {name for name, value in data.items() if np.ndim(value) == 0}
         rows = max((len(data[name]) for name in data.keys() - single), default=1)

@@ -108,7 +108,7 @@ def _outcomes(node: Node, variables: Variables) -> Column:
 
 def counts(values: Floats, what: Node | str, variables: Variables) -> Floats:
     whole = np.round(values)
-    if (wrong := (values < 0) | (np.abs(values - whole) > 1e-6)).any():
+    if (wrong := (values < 0) | ~(np.abs(values - whole) <= 1e-6)).any():
         row = int(wrong.argmax())
         where = variables.where(row) if isinstance(what, str) else variables.where(row, what)
         raise DataError(f"{what} must be a count, but is {values[row]:g} {where}.")

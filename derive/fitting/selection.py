@@ -60,7 +60,8 @@ class _Search:
 
     def best_move(self, model: Regression, direction: str, seen: set[Formula]) -> _Move | None:
         removals = self.removals(model) if direction != "forward" else []
-        additions = self.additions(model) if direction != "backward" else []
+        can_grow = direction != "backward" and self.score(model) > -math.inf
+        additions = self.additions(model) if can_grow else []
         removals, additions = (
             [m for m in ms if m.formula not in seen] for ms in (removals, additions)
         )

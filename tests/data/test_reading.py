@@ -11,18 +11,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from derive.core.errors import DataError
-from derive.data import bundled, delimited, reading
+from derive.data import bundled, delimited, reading, written
 from derive.data.reading import read_table
 
 X, Y = [1.5, -2.0, 30.25], [10.0, 20.0, 45.0]
 CLEAN = "x,y\n1.5,10\n-2,20\n30.25,45\n"
 
 
-@pytest.fixture(params=["small", "large"])
+@pytest.fixture(params=["small", "large", "large and irregular"])
 def read(request, tmp_path, monkeypatch):
-    """Reads text as a file, once as a small one and once by the path that large ones take."""
+    """Reads text as a file, by each of the paths that files of different sizes take."""
     if request.param == "large":
         monkeypatch.setattr(delimited, "_LARGE", 0)
+    if request.param != "small":
+        monkeypatch.setattr(written, "_MANY_CELLS", 0)
 
     def read(content, wanted=("x", "y"), **options):
         path = tmp_path / "table.csv"
@@ -55,6 +57,9 @@ SAME_TABLE = {
     "footnote alone": CLEAN + "Source: a survey,\n",
     "total": "name,x,y\na,1.5,10\nb,-2,20\nc,30.25,45\nTotal,29.75,75\n",
     "total and mean": "name,x,y\na,1.5,10\nb,-2,20\nc,30.25,45\nTotal,,75\nMean,9.917,25\n",
+    "total on top": "name,x,y\nTotal,29.75,75\na,1.5,10\nb,-2,20\nc,30.25,45\n",
+    "summaries": "n,x,y\na,1.5,10\nb,-2,20\nc,30.25,45\nAverage,9.9,25\nMedian,1.5,20\nSD,18,18\n",
+    "markdown": "| x | y |\n|---|---|\n| 1.5 | 10 |\n| -2 | 20 |\n| 30.25 | 45 |\n",
     "subtotal": "n,x,y\na,1.5,10\nb,-2,20\nSubtotal,-0.5,30\nc,30.25,45\nTotal,29.75,75\n",
     "note over two lines": 'x,y,note\n1.5,10,"one,\ntwo"\n-2,20,\n30.25,45,\n',
 }
@@ -107,6 +112,7 @@ def test_numbers_are_read_by_what_the_table_shows(read, content, values):
         ('x,y,z\n1,1,"a\n2,2,b\n3,3,c\n', "line 2.*quote"),
         ("x,y,x\n1,2,3\n4,5,6\n", "2 columns called x"),
         ("n,x,y\na,1,5\nb,2,6\nc,3,7\nd,5,9\nSumme,11,27\n", "line 6.*totals"),
+        ("n,x,y\na,1,5\nb,2,6\nc,3,7\nTotal,60,80\n", "line 5.*totals"),
         ("1,2\n3,4\n5,6\n", "no row of column names"),
         ("x,y\n", "no rows"),
         ("", "empty"),
@@ -127,6 +133,11 @@ def test_a_level_called_total_or_average_is_data(read):
     table = read("x,y\npartial,3\ntotal,9\npartial,5\naverage,2\ntotal,4\n")
     assert len(table) == 5
     assert table.column("x").levels == ("average", "partial", "total")
+
+
+@pytest.mark.parametrize("label", ["Total Recall", "all", "Max", "N"])
+def test_a_last_row_with_a_likely_label_but_its_own_numbers_is_data(read, label):
+    assert len(read(f"n,x,y\na,1,5\nb,2,6\nc,3,7\n{label},3,4\n")) == 4
 
 
 def test_an_empty_line_in_a_lone_column_is_a_missing_value(read):
@@ -229,6 +240,13 @@ def test_a_frame_keeps_the_order_of_its_categories():
         column = read_table(frame).column("g")
         assert (column.levels, column.ranked) == (tuple(order), True)
         assert column.values.tolist() == [2, 0, 1]
+
+
+def test_an_unused_column_of_a_frame_is_never_read():
+    table = read_table(pd.DataFrame({"x": [1, 2], "lists": [[1], [2]]}))
+    assert table.numbers("x").tolist() == [1, 2]
+    with pytest.raises(DataError, match="flat"):
+        table.column("lists")
 
 
 def test_columns_of_different_lengths_are_refused():

@@ -261,7 +261,7 @@ def test_text_columns_get_the_method_that_suits_them():
     tallied = data.groupby(["renewed", "plan"]).size().reset_index(name="k")
     for found in (
         derive.correlate(data, ["renewed", "plan"]),
-        derive.correlate(counts.reset_index(), counts=True),
+        derive.correlate(pd.crosstab(data.renewed, data.plan, margins=True), counts=True),
         derive.correlate(tallied, weights="k"),
     ):
         close([found.value, found.p], stats.chi2_contingency(counts, correction=False)[:2])

@@ -81,7 +81,7 @@ def _summary_lines(model: FittedModel) -> list[tuple[str, str]]:
         return [
             ("Autocorrelation of the errors", figure(fit.rho)),
             _spread(fit),
-            ("Durbin–Watson of what is left", figure(fit.durbin_watson)),
+            ("Durbin–Watson of what is left", figure(fit.transformed.durbin_watson)),
         ]
     if model.kind == "ar":
         return [
