@@ -56,6 +56,13 @@ def above_zero(values: Value) -> Value:
     return np.where(values > 0, values, NAN)[()]
 
 
+def read_only(values: Value) -> Array:
+    """For arrays that later answers are computed from, so that sorting one cannot spoil them."""
+    array = np.asarray(values)
+    array.setflags(write=False)
+    return array
+
+
 @dataclass(frozen=True, eq=False)
 class Estimates:
     names: tuple[str, ...]
@@ -65,13 +72,27 @@ class Estimates:
     df: int | None  # of the t statistics; None where they are Wald z
     topics: tuple[str, ...] = field(repr=False)  # of the catalogue, that derive the formulas used
 
+    def __post_init__(self) -> None:
+        read_only(self.coef)
+        read_only(self.cov)
+
+    def __str__(self) -> str:
+        width = max(map(len, self.names))
+        headings = ("coef", "se", "z" if self.df is None else "t", "p")
+        rows = zip(self.names, self.coef, self.se, self.stat, self.p, strict=True)
+        lines = [" " * width + "".join(f"{heading:>14}" for heading in headings)]
+        lines += [
+            name.ljust(width) + "".join(f"{v:14.6g}" for v in values) for name, *values in rows
+        ]
+        return "\n".join(lines)
+
     @cached_property
     def se(self) -> Array:
-        return np.sqrt(self.cov.diagonal())
+        return read_only(np.sqrt(self.cov.diagonal()))
 
     @cached_property
     def stat(self) -> Array:
-        return np.asarray(t_and_f.pivot(self.coef, 0, above_zero(self.se)))
+        return read_only(t_and_f.pivot(self.coef, 0, above_zero(self.se)))
 
     @cached_property
     def p(self) -> Array:

@@ -18,6 +18,7 @@ BLOCK_ROWS = 2048  # a block stays in cache; the exact cross products also rely 
 MOST_COEFFICIENTS = 5000
 # Beyond these sizes, sums of squares and their ratios leave the range of float64.
 SMALLEST, LARGEST = 1e-75, 1e75
+COMPUTED_ULPS = 30  # the rounding allowed for in a value that was computed, in units of EPSILON
 _MUST_BE_FINITE = "Every value must be finite: drop or correct that row."
 _MOST_BYTES_COPIED = 2**23
 _CHECKSUM_ROWS = 1021  # a prime, so that rows which change places change the checksum
@@ -87,7 +88,7 @@ def require_varying(values: Array, name: str, lacks: str) -> float:
         require_finite(values[:, None], [name])
     size = max(-least, most)
     require_in_range(size, name)
-    if most - least <= 4 * EPSILON * size:
+    if most - least <= 2 * COMPUTED_ULPS * EPSILON * size:
         raise InputError(f"'{name}' is constant, so it has no {lacks}.")
     return float(most - least)
 
@@ -107,6 +108,8 @@ def varying(values: Array, name: str, lacks: str) -> tuple[Array, float]:
 def coded(labels: ArrayLike, name: str, n: int | None = None) -> tuple[Array, tuple[Any, ...]]:
     """The position of each label among the distinct ones, and those in sorted order."""
     array = flat(np.asarray(labels), name, n)
+    if array.dtype.kind == "U" and not isinstance(labels, np.ndarray):
+        array = flat(np.asarray(labels, object), name)  # or a NaN among words would become a word
     try:
         distinct = np.unique(array)
         if (distinct != distinct).any():

@@ -197,9 +197,12 @@ def _refuse_separated(family: Family, model: Predictors, y: Array, response: str
     # Each column is put in units of its typical deviation, which outliers do not inflate.
     sizes = [np.median(c[c > 0]) if c.any() else 1 for c in np.abs(basis.columns(sample)).T]
     rows = _Rows(model.x, y, basis)
-    refuse_separated(
-        lambda: (family.margins(X / sizes, outcomes) for X, outcomes in rows),
-        family.owners - model.intercept,
-        model.names,
-        response,
-    )
+    # A multinomial row has a margin for each other class, so blocks are cut down further.
+    step = max(1, _MOST_CELLS_HELD * len(sizes) // len(family.owners) ** 2)
+
+    def margins() -> Iterator[Array]:
+        for X, outcomes in rows:
+            for part in blocks(len(X), step):
+                yield family.margins(X[part] / sizes, outcomes[part])
+
+    refuse_separated(margins, family.owners - model.intercept, model.names, response)

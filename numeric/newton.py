@@ -116,7 +116,7 @@ def climb(
     while len(iterates) <= _MOST_ITERATIONS:
         found = factor(-here.hessian, _WORST_CONDITION)
         if found is None:
-            step, last_gain = _uphill(here, names), np.inf
+            steps, last_gain = _uphill(here, names), np.inf
         else:
             step = logistic.newton_step(here.score, found.solve)
             if widths is None:  # a size for each parameter, should its estimate be 0
@@ -124,13 +124,13 @@ def climb(
             gain = float(here.score @ step)
             if _settled(here, step, widths, gain, last_gain, tolerance):
                 return _maximum(here, step, found, iterates)
-            last_gain = gain
-        there = _shortened(evaluate, here, step)
-        if there is None:
+            steps, last_gain = [step], gain
+        reached = [there for step in steps if (there := _shortened(evaluate, here, step))]
+        if not reached:
             if found and (here.theta + step == here.theta).all():
                 return _maximum(here, step, found, iterates)
             break
-        here = there
+        here = max(reached, key=lambda there: there.value)
         iterates.append(Iterate(here.theta, here.value))
         if when_slow and len(iterates) == _SLOW:
             when_slow()
@@ -177,18 +177,22 @@ def _shortened(evaluate: Evaluate, here: Point, step: Array) -> Point | None:
     return None
 
 
-def _uphill(here: Point, names: Sequence[str]) -> Array:
-    """Where the objective is not concave: Newton's step with every curvature turned downwards."""
+def _uphill(here: Point, names: Sequence[str]) -> list[Array]:
+    """Steps to try where the objective is not concave.
+
+    They are Newton's, with every curvature turned downwards and kept above a floor. A low floor
+    is quick along a ridge, and a high one does not jam against the edge of the domain.
+    """
     scale = np.sqrt(np.abs(here.hessian.diagonal()))
     scale[scale < 1e-100] = 1
     curvatures, axes = np.linalg.eigh(-here.hessian / scale / scale[:, None])
     size = max(np.abs(curvatures).max(), 1)
     along = axes.T @ (here.score / scale)
-    moves = along / np.maximum(np.abs(curvatures), 1e-10 * size)
-    if along @ moves > 1e-18 * abs(here.value):
-        return np.asarray(axes @ moves / scale)
+    moves = [along / np.maximum(np.abs(curvatures), floor * size) for floor in (1e-10, 1e-3, 1)]
+    if along @ moves[0] > 1e-18 * abs(here.value):
+        return [axes @ move / scale for move in moves]
     if curvatures[0] < -1e-8 * size:  # a saddle or a minimum: leave by the steepest way up
-        return np.asarray(axes[:, 0] / scale * np.sqrt(abs(here.value) or 1))
+        return [axes[:, 0] / scale * np.sqrt(abs(here.value) or 1)]
     flat = [name for name, share in zip(names, axes[:, 0], strict=True) if abs(share) > 0.01]
     raise ConvergenceError(
         f"Newton's method did not converge to a single optimum: the objective is flat in "

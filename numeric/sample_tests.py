@@ -1,6 +1,7 @@
 """Tests on one sample, such as a fit's residuals: of normality, and of its centre."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from numeric.primitives import EPSILON, Array
 _MOST_FOR_SHAPIRO_WILK = 5000  # its p-value is calibrated no further
 _SIMULATIONS = 9999
 _MOST_SIMULATED_ROWS = 200
+_MOST_ENUMERATED = 13
 _SEED = 0
 
 
@@ -62,27 +64,33 @@ def kolmogorov_smirnov(sample: ArrayLike) -> TestResult:
 
 
 def _fit_to_normal(
-    name: str, statistic: Any, sample: ArrayLike, steadying: Callable[[int], float]
+    name: str, statistic: str, sample: ArrayLike, steadying: Callable[[int], float]
 ) -> TestResult:
     """A seeded simulation that estimates the mean and the variance afresh in each sample.
 
     Long samples are compared with shorter simulated ones: times `steadying`(n), the statistic has
     nearly the same law at every n.
     """
-    from scipy import stats
-
-    def simulated(values: Array, samples: int) -> Any:
-        rng = np.random.default_rng(_SEED)
-        return stats.goodness_of_fit(
-            stats.norm, values, statistic=statistic, n_mc_samples=samples, random_state=rng
-        )
-
     z = _standardized(sample, 4, name)
     m = min(len(z), _MOST_SIMULATED_ROWS)
-    observed = float(simulated(z, 1).statistic)
-    null = simulated(np.arange(m), _SIMULATIONS).null_distribution
+    observed = float(_simulate(statistic, z, 1).statistic)
+    null = _null_distribution(statistic, m)
     as_large = np.count_nonzero(null * steadying(m) >= observed * steadying(len(z)))
     return TestResult(name, observed, (int(as_large) + 1) / (_SIMULATIONS + 1))
+
+
+def _simulate(statistic: Any, values: Array, samples: int) -> Any:
+    from scipy import stats
+
+    rng = np.random.default_rng(_SEED)
+    return stats.goodness_of_fit(
+        stats.norm, values, statistic=statistic, n_mc_samples=samples, random_state=rng
+    )
+
+
+@lru_cache(maxsize=30)
+def _null_distribution(statistic: str, n: int) -> Array:
+    return np.asarray(_simulate(statistic, np.arange(n), _SIMULATIONS).null_distribution)
 
 
 def normality_tests(sample: ArrayLike) -> tuple[TestResult, ...]:
@@ -120,8 +128,21 @@ def signed_rank_test(sample: ArrayLike, centre: float = 0) -> TestResult:
     steps = np.diff(np.abs(differences[order]), prepend=0) > _rounding(differences, centre)[order]
     ranks = stats.rankdata(steps.cumsum())
     signed = ranks * np.sign(differences[order])
-    return TestResult(
-        "Signed rank", float(signed[signed > 0].sum()), float(stats.wilcoxon(signed).pvalue)
+    return TestResult("Signed rank", float(_positive_sum(signed)), _signed_rank_p(signed))
+
+
+def _positive_sum(signed_ranks: Array, axis: int = 0) -> Any:
+    return np.maximum(signed_ranks, 0).sum(axis=axis)
+
+
+def _signed_rank_p(signed_ranks: Array) -> float:
+    from scipy import stats
+
+    if not 1 < len(signed_ranks) <= _MOST_ENUMERATED:
+        return float(stats.wilcoxon(signed_ranks).pvalue)
+    # What wilcoxon does for a few tied values, but a hundred times as fast.
+    return float(
+        stats.permutation_test((signed_ranks,), _positive_sum, permutation_type="samples").pvalue
     )
 
 

@@ -69,14 +69,15 @@ class _Programme:
 def refuse_separated(margins: Margins, owners: Array, names: Sequence[str], response: str) -> None:
     """`owners` holds the index in `names` of each parameter's predictor, or −1 if it has none."""
     programme, free = _Programme(margins), np.ones(len(owners), bool)
-    theta = programme.direction(free, complete=False)
-    if theta is None:
+    weak = programme.direction(free, complete=False)
+    if weak is None:
         return
     strict = programme.direction(free, complete=True)
     complete = strict is not None
-    theta = theta if strict is None else strict
+    theta = weak if strict is None else strict
+    weights = [np.abs(theta[owners == j]).max() for j in range(len(names))]
     # Name as few predictors as will do, trying first without those that matter least.
-    for j in sorted(range(len(names)), key=lambda j: np.abs(theta[owners == j]).max()):
+    for j in np.argsort(weights):
         fewer = free & (owners != j)
         without = programme.direction(fewer, complete) if theta[owners == j].any() else theta
         if without is not None:

@@ -4,6 +4,7 @@ The normal equations square the condition number. The fast path accepts that onl
 about 13 digits; the exact path forms them without rounding and solves them in 120 digits.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Context, localcontext
 
@@ -22,7 +23,7 @@ from numeric.generated import (
     sse_minimization,
     weighted_least_squares,
 )
-from numeric.inputs import LARGEST, SMALLEST, Predictors
+from numeric.inputs import COMPUTED_ULPS, LARGEST, SMALLEST, Predictors, blocks
 from numeric.primitives import EPSILON, Array, Value
 from numeric.products import decimals, exact_products, shifted_products
 
@@ -92,7 +93,8 @@ def least_squares(model: Predictors, y: Values, weights: Array | None, response:
 def _fast(model: Predictors, y: Values, weights: Array | None) -> Solution | None:
     n, p = model.x.shape
     k = p + model.intercept
-    tolerance = _TOLERANCE if n * k * (k + 100) + 5000 * k**3 < 2e8 else _TOLERANCE_WHEN_LARGE
+    large = n * k * (k + 100) + 5000 * k**3 > 2e8  # the exact path's cost, in half nanoseconds
+    tolerance = _TOLERANCE_WHEN_LARGE if large else _TOLERANCE
     shift = np.zeros(p + 1)
     if model.intercept:
         rows = sample_rows(n, 256)
@@ -101,7 +103,7 @@ def _fast(model: Predictors, y: Values, weights: Array | None) -> Solution | Non
         shift[:-1], shift[-1] = shares @ sample, shares @ rounded(y)[rows]
     line = None
     if p == 1 and model.intercept and weights is None:
-        products, line = _line(less(model.x[:, 0], shift[0]), less(y, shift[1]))
+        products, line = _line(model.x[:, 0], y, shift)
     else:
         products = shifted_products(model.x, y, weights, shift)
     total = products[0, 0]
@@ -132,22 +134,34 @@ def _fast(model: Predictors, y: Values, weights: Array | None) -> Solution | Non
         e = solution.residuals(model.x, y)
         e = e if weights is None else weighted_least_squares.weighted(e, weights)
         solution = _solution(products, found, b, anova_identity.error_sum(e), shift, n)
+    if line is not None:
+        x_bar, y_bar = solution.means
+        solution.coef[0] = sse_minimization.intercept(y_bar, b[1], x_bar)
 
     # The squared errors of the coefficients, in units of the rounding of a cross product.
     errors = (solution.basis.to_original() @ found.root.T) ** 2 @ (squares[:-1] * size)
     errors[0] += offset / total
     # A coefficient lost in its own standard error is judged against that, not against itself.
-    scales = np.maximum(solution.coef**2, solution.cov.diagonal() * max(1, n / 1000))
+    scales = np.maximum(
+        solution.coef**2, solution.cov.diagonal() * (n if large else max(1, n / 1000))
+    )
     accurate = errors <= (tolerance / _ROUNDING) ** 2 * scales
     return solution if np.count_nonzero(accurate) == k else None
 
 
-def _line(x: Array, y: Array) -> tuple[Array, Array]:
-    """The cross products of [1, x, y] and the coefficients, by way of S_xx and S_xy."""
+def _line(x: Values, y: Values, shift: Array) -> tuple[Array, Array]:
+    """The cross products of the shifted [1, x, y] and the coefficients, by way of S_xx and S_xy."""
     n = len(x)
-    x_bar, y_bar = x.sum() / n, y.sum() / n
-    s_xx, s_yy = sse_minimization.s_xx(x, x_bar), sse_minimization.s_xx(y, y_bar)
-    s_xy = sse_minimization.s_xy(x, y, x_bar, y_bar)
+
+    def shifted() -> Iterator[tuple[Array, Array]]:
+        return ((less(x[rows], shift[0]), less(y[rows], shift[1])) for rows in blocks(n, 8192))
+
+    x_bar, y_bar = np.sum([(u.sum(), v.sum()) for u, v in shifted()], axis=0) / n
+    s_xx = s_xy = s_yy = 0
+    for u, v in shifted():
+        s_xx += sse_minimization.s_xx(u, x_bar)
+        s_xy += sse_minimization.s_xy(u, v, x_bar, y_bar)
+        s_yy += sse_minimization.s_xx(v, y_bar)
     b_1 = sse_minimization.slope(s_xy, s_xx)
     means = np.array([1, x_bar, y_bar])
     products = n * means[:, None] * means
@@ -177,11 +191,11 @@ def _exact(model: Predictors, y: Values, weights: Array | None, response: str) -
                 coef[0] += shift[j - 1]
             multiples = np.append(np.abs(coef.astype(float)), 1)
             terms = multiples * stored_sizes[: j + 1]
-            noise = (
-                2 * EPSILON * terms[~exact.unrounded[first:][: j + 1]].sum()
-                + min(16 * EPSILON * terms.sum(), 1e-12 * sizes[j])
-                + 1e-28 * terms.sum()
-            )
+            # What rounding could leave: of the stored values, and above all of column j, which
+            # may have been computed; of arithmetic on exact ones; and of the cross products.
+            inexact = terms * ~exact.unrounded[first:][: j + 1]
+            noise = EPSILON * (2 * inexact.sum() + COMPUTED_ULPS * inexact[j])
+            noise += min(16 * EPSILON * terms.sum(), 1e-12 * sizes[j]) + 1e-28 * terms.sum()
             if float(left_over) > noise**2:
                 return None
             return np.flatnonzero(multiples[:j] * sizes[:j] > max(10 * noise, 1e-8 * sizes[j]))

@@ -33,11 +33,11 @@ class Estimation:
 
     @property
     def coef(self) -> Array:
-        return self.to_original @ self.maximum.theta
+        return np.asarray(self.to_original @ self.maximum.theta)
 
     @property
     def cov(self) -> Array:
-        return self.to_original @ self.maximum.cov @ self.to_original.T
+        return np.asarray(self.to_original @ self.maximum.cov @ self.to_original.T)
 
     def rows(self, x_new: Numbers | None) -> Values:
         return self.x.read() if x_new is None else self.model.new_rows(x_new)
@@ -136,6 +136,6 @@ def coded_classes(
     counts = np.bincount(codes, minlength=len(classes))
     if not counts.all():
         raise InputError(
-            f"No row of '{response}' is '{classes[counts.argmin()]}'. Drop that class."
+            f"No row of '{response}' is '{classes[int(counts.argmin())]}'. Drop that class."
         )
     return codes, tuple(classes), counts

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,6 +51,7 @@ class _Linearised:
     step: Array
     offset: float  # the length of the residuals' part in the tangent plane: 0 at a minimum
     noise: float  # how long rounding alone could make the residuals
+    lengths: Array  # of the Jacobian's columns
     factor: Factor
 
 
@@ -79,6 +81,13 @@ def nonlinear(
 
         best, iterations = _minimum(r, j, first, labels)
     perfect = n == k or np.linalg.norm(best.r) <= best.noise
+    # A parameter that runs off to infinity can make the fit perfect by ceasing to matter.
+    idle = (
+        best.lengths * np.maximum(np.abs(best.theta), np.abs(first) + (first == 0))
+        < 1e3 * best.noise
+    )
+    if perfect and idle.any():
+        raise _undetermined(labels, best.theta, idle)
     sse = 0.0 if perfect else float(anova_identity.error_sum(best.r))
     mse = error_variance.mean_square_error(sse, n, k) if n > k else NAN
     return NonlinearFit(
@@ -110,7 +119,8 @@ def _minimum(
     close = least_squares(
         r, start, finite_j, xtol=1e-12, ftol=1e-14, gtol=None, max_nfev=_MOST_EVALUATIONS
     )
-    best, iterations = _linearised(close.x, r(close.x), finite_j(close.x), names), close.njev
+    best = _linearised(close.x, r(close.x), finite_j(close.x), names)
+    iterations = close.njev or 0
     # SSE is flat to rounding over the last eight digits of θ, but the offset is not.
     length = 1.0
     for _ in range(_MOST_POLISHING_STEPS):
@@ -130,7 +140,7 @@ def _minimum(
             f"The fit did not converge: it stopped at {described(names, best.theta)}, where SSE "
             "was still falling. Try other starting values; the minimum may also lie at infinity."
         )
-    return best, int(iterations)
+    return best, iterations
 
 
 def _require_finite(values: Array, what: str, names: Sequence[str], theta: Array) -> None:
@@ -142,17 +152,21 @@ def _require_finite(values: Array, what: str, names: Sequence[str], theta: Array
         )
 
 
+def _undetermined(names: Sequence[str], theta: Array, which: Array) -> ConvergenceError:
+    lost = listed(list(compress(names, which)))
+    return ConvergenceError(
+        f"The fit did not converge to a single minimum: at {described(names, theta)} the data "
+        f"do not determine {lost}. Try other starting values, or drop a parameter."
+    )
+
+
 def _linearised(theta: Array, r: Array, jacobian: Array, names: Sequence[str]) -> _Linearised:
     lengths = np.linalg.norm(jacobian, axis=0)
     lengths[lengths < 1e-150] = np.inf
     q, triangle = np.linalg.qr(jacobian / lengths)
     _, singular, axes = np.linalg.svd(triangle)
     if singular[-1] <= 1e-12 * singular[0]:
-        lost = [name for name, share in zip(names, axes[-1], strict=True) if abs(share) > 0.01]
-        raise ConvergenceError(
-            f"The fit did not converge to a single minimum: at {described(names, theta)} the data "
-            f"do not determine {listed(lost)}. Try other starting values, or drop a parameter."
-        )
+        raise _undetermined(names, theta, np.abs(axes[-1]) > 0.01)
     root = np.linalg.inv(triangle) / lengths[:, None]
     return _Linearised(
         theta=theta,
@@ -160,5 +174,6 @@ def _linearised(theta: Array, r: Array, jacobian: Array, names: Sequence[str]) -
         step=gauss_newton.step(r, lambda v: root @ (q.T @ v)),
         offset=float(np.linalg.norm(q.T @ r)),
         noise=4 * EPSILON * float(np.linalg.norm(np.abs(jacobian) @ np.abs(theta))),
+        lengths=lengths,
         factor=Factor(root, (singular[0] / singular[-1]) ** 2),
     )

@@ -24,7 +24,7 @@ from numeric.generated import (
     r_squared,
     weighted_least_squares,
 )
-from numeric.inference import NAN, Prediction, TestResult, above_zero, chi_square_test
+from numeric.inference import NAN, Prediction, TestResult, above_zero, chi_square_test, read_only
 from numeric.inputs import Kept, Predictors
 from numeric.primitives import Array
 from numeric.solver import Solution, least_squares
@@ -152,25 +152,25 @@ class LinearFit(SquaresFit):
 
     @cached_property
     def fitted(self) -> Array:
-        return self._solution.fitted(self._x.read())
+        return read_only(self._solution.fitted(self._x.read()))
 
     @cached_property
     def residuals(self) -> Array:
         if self.perfect:
-            return np.zeros(self.n)
-        return self._solution.residuals(self._x.read(), self._y.read())
+            return read_only(np.zeros(self.n))
+        return read_only(self._solution.residuals(self._x.read(), self._y.read()))
 
     @cached_property
     def weighted_residuals(self) -> Array:
         """√w·e, which the residual tests use; the residuals themselves without weights."""
         if self._w is None:
-            return self.residuals.copy()
-        return np.asarray(weighted_least_squares.weighted(self.residuals, self._w))
+            return self.residuals
+        return read_only(weighted_least_squares.weighted(self.residuals, self._w))
 
     @cached_property
     def leverage(self) -> Array:
         h = self._distance(self._x.read()) * (1 if self._w is None else self._w)
-        return np.where(h > 1 - _NOISE, 1.0, h)
+        return read_only(np.where(h > 1 - _NOISE, 1.0, h))
 
     @cached_property
     def std_resid(self) -> Array:
@@ -243,7 +243,7 @@ class LinearFit(SquaresFit):
 
     def _standardized(self, sigma: Array | float) -> Array:
         e = self.weighted_residuals
-        return np.asarray(leverage.standardized(e, self._below_one, above_zero(sigma)))
+        return read_only(leverage.standardized(e, self._below_one, above_zero(sigma)))
 
 
 def ols(
