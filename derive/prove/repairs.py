@@ -103,8 +103,9 @@ def _candidates(
     link: Relation, context: Context, budget: Budget
 ) -> Iterator[tuple[Relation, Edit]]:
     for comparison in _OTHER_SIGNS.get(link.comparison, ()):
-        old, new = (_SIGN.get(sign, sign) for sign in (link.comparison, comparison))
-        words = f"with {new} in place of {old}"
+        words = "with {} in place of {}".format(
+            *(_SIGN.get(s, s) for s in (comparison, link.comparison))
+        )
         yield replace(link, comparison=comparison), Edit(0, link.right, link.right, words)
     vocabulary = _vocabulary(link, context)
     edits = [

@@ -90,7 +90,7 @@ def compare_rounded(
 
     def evaluated(shifts: Mapping[Name, int]) -> list[list[Quantity]]:
         moved = {name: x.value + shifts.get(name, 0) * _half_unit(x) for name, x in inputs.items()}
-        sheet = Worksheet(context, {**(values or {}), **moved}, others)  # type: ignore[dict-item]
+        sheet = Worksheet(context, {**(values or {}), **moved}, others)
         sheet.value(sides[0] - sides[1], budget)  # the shapes must conform
         return [[x for row in sheet.value(side, budget).rows for x in row] for side in sides]
 

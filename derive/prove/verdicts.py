@@ -43,13 +43,13 @@ def judge(
         if verdict.outcome == "refuted":
             break
     verdict = _combined(claim, verdicts)
-    if verdict.link is None or verdict.scope != "general" or not repair:
+    if (false := verdict.link) is None or verdict.scope != "general" or not repair:
         return verdict
     verdict = replace(verdict, remarks=tuple(_rival_remarks(claim, budget)))
     if verdict.outcome == "undecided":
         return verdict
     share = budget.share(_REPAIR_SECONDS)
-    found = find_repair(claim.links, verdict.link, claim.context, share, accept_repair)
+    found = find_repair(claim.links, false, claim.context, share, accept_repair)
     return replace(verdict, repair=found)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from typing import Literal, TypeAlias
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from derive.core.expr import N, Name
 from derive.prove.evaluator.coordinates import Key
@@ -114,6 +114,10 @@ class Data:
     plan: Plan
     chosen: Mapping[Key, Scalar] = field(default_factory=dict)
     _drawn: dict[Key, Scalar] = field(default_factory=dict)
+
+    @property
+    def is_approximate(self) -> bool:
+        return any(isinstance(x, arb) for x in self.chosen.values())
 
     def changed(self, values: Mapping[Key, Scalar]) -> "Data":
         return replace(self, chosen={**self.chosen, **values})

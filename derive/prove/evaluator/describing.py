@@ -61,7 +61,7 @@ def _numbers(read: Mapping[Key, Scalar]) -> Iterator[Row]:
             label = _name(Key(name, indices))
             if kind == "cell":
                 height, width = (int(max(part[axis] for part in parts)) for axis in (0, 1))
-                table = tabulate(height, width, lambda *at, parts=parts: parts.get(at, 0))  # type: ignore[misc]
+                table = tabulate(height, width, lambda *at, parts=parts: parts.get(at, 0))
                 yield label, show(table)
             elif kind == "outcome":
                 yield label, listed(parts.values())

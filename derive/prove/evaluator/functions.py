@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import prod
+from math import factorial, prod
 
-from flint import acb, arb, fmpq, fmpq_mat, fmpz
+from flint import acb, arb, fmpq, fmpq_mat
 
 from derive.prove.evaluator.duals import Dual, standing_value
 from derive.prove.evaluator.limits import MOST_BITS, UndefinedError, at_most
@@ -124,7 +124,7 @@ def _gamma(x: Scalar) -> Scalar:
         raise UndefinedError("a factorial or Γ has a negative argument")
     if is_whole(x):
         at_most(whole(x), _MOST_FACTORIAL, "a factorial")
-        return fmpq(fmpz.fac_ui(whole(x) - 1))
+        return fmpq(factorial(whole(x) - 1))
     return _Smooth(arb.gamma, lambda t: _gamma(t) * _polygamma(0)(t), None)(x)
 
 

@@ -23,8 +23,9 @@ from derive.prove.evaluator.reals import Scalar, ball
 from derive.prove.evaluator.scope import Scope
 from derive.prove.evaluator.survey import Glossary
 
-# A number, a column of numbers, or a list of rows. A float stands for its printed decimal.
-Given: TypeAlias = Mapping[Name, Any] | Mapping[Sym, Any] | Mapping[Name | Sym, Any]
+# For each `Name` or `Sym`: a number, a column of numbers, or a list of rows.
+# A float stands for its printed decimal.
+Given: TypeAlias = Mapping[Any, Any]
 _SECONDS = 5.0
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import combinations, islice, product
+from itertools import islice, product
 
 from flint import fmpq
 
@@ -14,24 +14,29 @@ from derive.prove.evaluator.matrices import Matrix, cells
 from derive.prove.evaluator.reals import Scalar
 from derive.prove.evaluator.requirements import ALLOWED_SIGNS, Requirement, Setting
 from derive.prove.evaluator.scope import Bound
-from derive.prove.evaluator.solving import Residuals, linear_step, newton, rescalings
+from derive.prove.evaluator.solving import Residuals, linear_step, newton, rescalings, roots
 from derive.prove.evaluator.structures import restructured
 
 _ROUNDS = 30
-_DEAD_ENDS = 3
+_DEAD_ENDS = 2
+_REPEATS = 2
 _REDRAWS = 12
+_MOST_UNKNOWNS = 24
 _MOST_SIZE_CHOICES = 2000
 
 
 def mended(data: Data, setting: Setting) -> Data | None:
     """Nearby data that meet every requirement, or None if none were found."""
-    dead_ends = 0
+    dead_ends, solved = 0, list[Requirement]()
     for attempt in range(1, _ROUNDS):
         if (broken := first_breach(data, setting)) is None:
             return data
         requirement, bound = broken
-        if (better := _mend(data, setting, requirement, bound, attempt)) is None:
-            dead_ends += 1
+        # An equation that keeps coming undone is at odds with another fact on these numbers.
+        circling = requirement.comparison == "=" and solved.count(requirement) >= _REPEATS
+        solved.append(requirement)
+        if circling or (better := _mend(data, setting, requirement, bound, attempt)) is None:
+            dead_ends, solved = dead_ends + 1, []
             keys = _movable(data, read_by(data, setting, requirement))
             if dead_ends == _DEAD_ENDS or requirement.sizes_only or not keys:
                 return None
@@ -150,7 +155,9 @@ def _resized(data: Data, setting: Setting, requirements: list[Requirement]) -> I
     for change in sorted(changes, key=lambda c: sum(x if x > 0 else -5 * x for x in c)):
         yield data.changed({key: data[key] + x for key, x in zip(keys, change, strict=True)})
     for key in keys:
-        yield linear_step(data, [key], lambda d: [last.gap(d.scope(), {}) - margin])
+        yield linear_step(
+            data, [key], lambda d: [x - margin for x in cells(last.gap(d.scope(), {}))]
+        )
 
 
 def _groups(data: Data, keys: Sequence[Key], usage: dict[Key, int]) -> list[list[Key]]:
@@ -180,12 +187,13 @@ def _solved(
         return _residuals(setting, [requirement, *disturbed], point)
 
     scalars = [group[0] for group in groups if len(group) == 1]
-    others = _groups(data, sorted({k for read in reads.values() for k in read}, key=repr), {})
-    unions = [a + b for a, b in combinations(groups, 2)]
-    unions += [a + b for a in groups for b in others if a[0] not in b]
-    for group in [*filter(None, [scalars if len(scalars) > 1 else []]), *groups, *unions[:20]]:
+    for group in [scalars, *groups] if len(scalars) > 1 else groups:
         yield from _exact_solutions(data, group, partial(residuals, group))
-    for group in filter(None, [scalars, *(g for g in groups if len(g) > 1)][:4]):
+    for group in groups:
+        yield from _in_turn(roots(data, group[0], partial(residuals, group[:1])))
+    everything = [key for group in groups for key in group][:_MOST_UNKNOWNS]
+    parameters = scalars or min(groups, key=len, default=[])
+    for group in filter(None, (parameters, everything if everything != parameters else [])):
         yield from _in_turn(_once(partial(newton, data, group, partial(residuals, group))))
 
 

@@ -86,6 +86,8 @@ def _surd(factor: fmpq, radicand: fmpz) -> Scalar:
 def ball(x: Scalar) -> arb:
     if isinstance(x, Surd):
         return arb(x.radicand).sqrt() * x.factor
+    if isinstance(x, Arithmetic):
+        raise UndefinedError("an unknown has no value")
     return x if isinstance(x, arb) else arb(x)
 
 
@@ -98,6 +100,8 @@ def sign(x: Scalar) -> int | None:
     """−1, 0 or 1; None for an interval around zero."""
     if isinstance(x, Surd):
         x = x.factor
+    elif isinstance(x, Arithmetic):
+        raise UndefinedError("an unknown has no sign")
     return 1 if x > 0 else -1 if x < 0 else 0 if x == 0 else None
 
 

@@ -123,7 +123,7 @@ class Setting:
     def _span(self, scope: Scope, index: Name, bound: Bound, of_fact: bool) -> range:
         reach = _FACT_REACH if of_fact else _CLAIM_REACH
         if span := self.space.glossary.ranges.get(index):
-            low, high = (end and scope.count(end, bound) for end in (span.low, span.high))
+            low, high = (scope.count(end, bound) if end else None for end in (span.low, span.high))
         else:
             extents = [scope.count(Sym(size)) for size in self.space.sizes]
             low, high = 1, max(extents, default=None)

@@ -97,7 +97,7 @@ class Search:
         samples = self._stock.samples
         if plan not in samples:
             data = mended(Data(self.setting.space, plan), self.setting)
-            samples[plan] = data and (data, data.scope())
+            samples[plan] = (data, data.scope()) if data else None
         return samples[plan]
 
     def assignments(self, scope: Scope, most: int) -> list[Bound]:

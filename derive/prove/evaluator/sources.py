@@ -74,7 +74,7 @@ def three_points(variance: Scalar, up: Scalar, down: Scalar) -> Finite:
     """A law of mean 0 on −`down`, 0 and `up` standard deviations; skewed unless they are equal."""
     spread = square_root(standing_value(variance))
     if not isinstance(spread, fmpq):
-        spread = fmpq(ball(spread).upper().ceil().unique_fmpz())  # keeps the values rational
+        spread = fmpq(ball(spread).upper().fmpq().ceil())  # keeps the values rational
     high, low = up * spread, down * spread
     share = variance * reciprocal(high + low)
     at_high, at_low = share * reciprocal(high), share * reciprocal(low)

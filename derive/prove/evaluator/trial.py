@@ -21,7 +21,7 @@ _SHRINKING_SECONDS = 0.5
 _DESCRIBING_SECONDS = 2.0
 _ENOUGH_AGREEMENTS = 3
 _MOST_OBSTACLES = 6
-_MOST_UNMET = 12
+_MOST_UNMET = 4
 
 # The later ones are reached only if the first leave the claim undefined, as under a logarithm.
 _GENERIC = (
@@ -81,7 +81,7 @@ def survives(relation: Relation, context: Context, budget: Budget) -> bool:
 def generic_data(relation: Relation, context: Context, budget: Budget) -> Iterator[Data]:
     """Data sets that meet every fact, whether or not the relation has a value on them."""
     with suppress(OutOfReachError, ShapeError):
-        for plan in _GENERIC:
+        for plan in _GENERIC[: 3 * _MOST_UNMET]:
             with working(budget), suppress(UndefinedError):
                 sample, search = None, Search(relation, context)
                 found = search.sample(plan)
@@ -128,12 +128,14 @@ def _run(search: Search, plans: Iterable[Plan], enough: int | None) -> tuple[Fai
                 return failure, Trial(agreements=agreements)
             else:
                 agreements += 1
+                if enough and sample[0].is_approximate:
+                    break  # such data are costly to find, and as generic as any
         except UndefinedError as error:
             reason = reason if obstacles else f"on all the data tried, {error}"
         except OutOfReachError as error:
             reason, obstacles = str(error), obstacles + 1
         if agreements == enough or obstacles == _MOST_OBSTACLES:
             break
-        if unmet == _MOST_UNMET and not agreements:
+        if unmet >= (_MOST_UNMET if enough else 3 * _MOST_UNMET) + agreements:
             break
     return None, Trial(None, agreements, "" if agreements else reason)
