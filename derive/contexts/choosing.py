@@ -141,7 +141,9 @@ def _has_design(usage: Usage) -> bool:
         return True
     has_x = any(_is(m, "X") for m in bare)
     is_turned = any(_is(m, "X") and (m.transposed or m.bold) for m in bare)
-    return (is_turned and not _any(usage, "mu")) or (has_x and any(_is(m, "beta") for m in bare))
+    return (is_turned and not _any(usage, "mu")) or (
+        has_x and any(_is(m, "beta") for m in bare) and not _any(usage, "alpha")
+    )
 
 
 def _series(usage: Usage, coefficients: bool) -> str:

@@ -15,6 +15,7 @@ from derive.notation.printer import pretty
 from derive.notation.symbols import PARENTHESISED
 from derive.notation.vocabulary import GREEK
 
+_DESIGN = {Name("X"), Name("y"), Name("beta"), Name("x", "0")}
 # Letters that books use for something definite in each model, without agreeing on what.
 _CUSTOMARY = {
     "general": "",
@@ -70,11 +71,9 @@ def _is_doubtful(use: Sym | Apply, glossary: Glossary, others: set[Name]) -> boo
     name, context = use.name, glossary.context
     if isinstance(use, Apply):
         return name not in (Name("f"), Name("g"))
-    is_declared = glossary.has(*form_of(use))
     # The shapes of free matrices are remembered as declarations, which explain nothing.
-    if is_declared and (
-        not use.shape or (name.base in ("X", "y", "beta", "x") and context.name != "simple")
-    ):
+    is_design = name in _DESIGN and context.name != "simple"
+    if glossary.has(*form_of(use)) and (is_design or not use.shape):
         return False
     if name.accent:
         # An arbitrary estimator, beside what it estimates.

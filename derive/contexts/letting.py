@@ -6,7 +6,7 @@ from dataclasses import replace
 from derive.contexts.building import declaring, reached
 from derive.core.context import Context, Definition, Fact, RandomVector
 from derive.core.expr import Apply, Expr, Relation, Sym
-from derive.core.tree import free_symbols, map_children, substitute, walk
+from derive.core.tree import bound_indices, free_symbols, map_children, substitute, walk
 from derive.notation.glossary import Glossary, form_of, names_in
 from derive.notation.indices import free_indices
 from derive.notation.printer import pretty
@@ -42,6 +42,11 @@ def letting(context: Context, text: str) -> tuple[Context, tuple[str, ...]]:
 def _require_own_indices(definition: Definition, context: Context, text: str) -> None:
     """With c = x_i − x̄, would Σc run over that i?"""
     glossary, own = Glossary(context), free_symbols(definition.head)
+    bodies = (each.body for each in (*context.definitions, definition))
+    counters = {index for body in bodies for node in walk(body) for index in bound_indices(node)}
+    if definition.head in counters:
+        problem = f"{pretty(definition.head)} is the index of a sum. Choose another name."
+        raise UnreadableError(problem, text, 0)
     for index in free_indices(definition.body, glossary):
         if index not in own and index.name.base in ("i", "j") and not glossary.series:
             problem = (

@@ -21,17 +21,17 @@ def _is_d(item: Item) -> bool:
 def with_quotients(items: list[Item]) -> list[Item]:
     """Each slashed derivative, such as ∂f/∂x or d/dx, turned into a fraction."""
     done: list[Item] = []
-    place = 0
+    place, start = 0, None
     while place < len(items):
         item = items[place]
-        starts = [
-            k for k, earlier in enumerate(done) if earlier.text == item.text and _is_d(earlier)
-        ]
-        if item.joint != "/" or not _is_d(item) or not starts or place + 1 == len(items):
+        is_below = item.joint == "/" and _is_d(item) and place + 1 < len(items)
+        if _is_d(item) and item.joint != "/":
+            start = len(done)
+        if not is_below or start is None or done[start].text != item.text:
             done.append(item)
             place += 1
             continue
-        top = done[starts[-1] :]
+        top = done[start:]
         end, order = place + 2, _order(top[0]) or 1
         while end - place < 2 * order and end + 1 < len(items) and _is_d(items[end]):
             end += 2
@@ -40,8 +40,8 @@ def with_quotients(items: list[Item]) -> list[Item]:
             [replace(item, joint=""), *items[place + 1 : end]],
         )
         halves = tuple(bracketed(Side((Term(0, tuple(part)),))) for part in parts)
-        done[starts[-1] :] = [Item(Macro("frac", halves), top[0].at, (), top[0].joint)]
-        place = end
+        done[start:] = [Item(Macro("frac", halves), top[0].at, (), top[0].joint)]
+        place, start = end, None
     return done
 
 

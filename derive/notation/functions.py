@@ -11,6 +11,7 @@ from derive.core.expr import (
     ZERO,
     Derivative,
     Expr,
+    Mul,
     Name,
     Sym,
     call,
@@ -20,6 +21,7 @@ from derive.notation import derivatives, matrices, operators, symbols
 from derive.notation.meanings import MOMENTS, decorated
 from derive.notation.printer import pretty
 from derive.notation.syntax import Chain, Group, Item, Number, Script, Word, items_in
+from derive.notation.vocabulary import GREEK
 
 if TYPE_CHECKING:
     from derive.notation.resolver import Resolver, Run
@@ -90,7 +92,7 @@ def _applied(
     outside = None
     if end is not None:
         args = [resolver.run(items[place + 1 : end])]
-        if (end > place + 2 and not _is_prefix(first)) or group:
+        if group or (isinstance(args[0], Mul) and not _is_prefix(first)):
             resolver.note(f"{function} is read as applying to all of {pretty(args[0])}")
     else:
         assert group
@@ -234,7 +236,7 @@ def _named_call(resolver: Resolver, item: Item, group: Group) -> Expr | None:
     name = glossary.aliases.get(callee.name, callee.name)
     name = name if name in glossary.functions else callee.name
     if not (name in glossary.functions or resolver.naming or len(group.parts) > 1):
-        is_word = len(word.text) > 3 and word.text.islower() and word.text not in symbols.GREEK
+        is_word = len(word.text) > 3 and word.text.islower() and word.text not in GREEK
         usual = (
             word.text in (*_USUAL_FUNCTIONS, "I", "J")
             or is_word

@@ -113,9 +113,8 @@ class _Attempt:
         shaped, _ = self._alike(sides, "the two sides have different shapes", broadcast=False)
         of_free_names = {self.sizes.value(s) for shape in self.shapes.values() for s in shape}
         for size in self.usually_n:
-            if size in self.shapes.values() or self.sizes.value(size) not in of_free_names:
-                if self.sizes.value(size) not in self.arbitrary:
-                    self.sizes.equate(size, N)
+            if self.sizes.value(size) not in of_free_names | self.arbitrary:
+                self.sizes.equate(size, N)
         indexed = {n.name for s in sides for n in walk(s) if isinstance(n, Sym) and n.indices}
         for (name, indices), shape in self.shapes.items():
             if not indices and name in indexed and shape[1] == ONE:
@@ -128,7 +127,9 @@ class _Attempt:
                 shape_of(side)
             except ShapeError as error:
                 self._misfit(str(error).partition(": ")[2].rstrip("."), side)
-        resized = {size: value for size, value in values.items() if size in self.arbitrary}
+        resized: dict[Expr, Expr] = {
+            size: value for size, value in values.items() if size in self.arbitrary
+        }
         return Fitted(tuple(done), resized, self.broadcast)
 
     def _misfit(self, fault: str, *culprits: Expr) -> None:

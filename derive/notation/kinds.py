@@ -50,7 +50,9 @@ def possible_kinds(
         elif form in after and form[0].base not in USUALLY_SCALAR and not form[1] and has_matrices:
             kinds[form] = ("column", "scalar")
         elif has_matrices and not form[1]:
-            kinds[form] = ("scalar", "column", "matrix")[: 2 + (form in capitals)]
+            kinds[form] = (
+                ("scalar", "column", "matrix") if form in capitals else ("scalar", "column")
+            )
     return kinds
 
 

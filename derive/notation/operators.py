@@ -65,7 +65,9 @@ def ranged(resolver: Resolver, items: Run, place: int) -> tuple[Expr, int]:
         high = item.script("^")
         if resolver.glossary.has(Name("y"), 1) and symbol("i") not in free_symbols(body):
             body = with_row_index(body, resolver.glossary)
-        ranges = [Range(_bare_index(resolver, body), ONE, high and resolver.argument(high))]
+        ranges = [
+            Range(_bare_index(resolver, body), ONE, resolver.argument(high) if high else None)
+        ]
     for each in reversed(ranges):
         body = _over(resolver, item, body, each)
         if not closed:

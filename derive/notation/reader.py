@@ -167,8 +167,7 @@ def read_defining(
 def read_distribution(text: str, context: Context = _NO_CONTEXT) -> Distribution:
     chain = parse(text)
     run = run_of(Chain(chain.sides[-1:]))
-    *words, last = run or [None]
-    group = last.core if last and not last.scripts else None
+    words, group = run[:-1], run[-1].core if run and not run[-1].scripts else None
     family = "".join(word.text for word in words).lower().removeprefix("iid").removeprefix("ind")
     is_spelt = all(isinstance(word.core, Word) for word in words) and family
     if chain.signs != ("sim",) or not isinstance(group, Group) or not is_spelt:

@@ -23,6 +23,7 @@ from derive.notation.syntax import (
     Table,
     UnreadableError,
     Word,
+    spelling,
     top_level,
 )
 from derive.notation.usage import Usage
@@ -191,7 +192,9 @@ class Resolver:
             others.remove(Script("_", subscript))
         if word.text in ("e", "euler") and not (subscript or word.bold or word.accent):
             power = others[0].body if others and others[0].mark == "^" else None
-            if power and not self._transposes(power, self.glossary.matrix(Name("e")) is not None):
+            has_residuals = word.text == "e" and self.glossary.has(Name("e"), 1)
+            is_squared = has_residuals and spelling(power) == "2" and self.scope.bare_sums  # Σe²
+            if power and not is_squared and not self._transposes(power, has_residuals):
                 value = tree.call("exp", self.argument(power))
                 return self.scripted(value, replace(item, scripts=tuple(others[1:])))
         if adjusted := symbols.adjusted_r_squared(self, item):

@@ -55,7 +55,7 @@ def usage_of(chains: Iterable[Chain]) -> Usage:
         if id(item) not in raised:
             usage.letters.add(word.text)
         if id(item) not in lowered:
-            *others, last = word.text if word.kind == "letters" else [word.text]
+            *others, last = list(word.text) if word.kind == "letters" else [word.text]
             usage.mentions += [Mention(Name(other), (), word.bold) for other in others]
             name = Name(last, "", word.accent)
             turned = _is_transposed(item)
