@@ -267,10 +267,9 @@ class Table:
                 f"since the start. {advice}"
             )
         units = [_WITH_UNIT.fullmatch(text) for text in filled.values()]
-        if all(units) and (
-            len({unit.groups() for unit in units if unit}) == 1
-            or len(filled) > max(4, len(self) / 2)
-        ):
+        # A few labels that recur, such as 2WD and 4WD, are levels.
+        is_one_unit = len({unit.groups() for unit in units if unit}) == 1
+        if all(units) and len(filled) > (min if is_one_unit else max)(4, len(self) / 2):
             raise DataError(f"{example}. Keep the unit out of the cells. {advice}")
         seen: dict[str, int] = {}
         for code, text in filled.items():

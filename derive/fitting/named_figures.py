@@ -7,7 +7,7 @@ from decimal import Decimal, localcontext
 from fractions import Fraction
 from typing import Any
 
-from derive.contexts.building import aliasing, declaring, matrix
+from derive.contexts.building import aliasing, declaring, defining, matrix
 from derive.contexts.standard import P, multiple, simple
 from derive.core.context import Context
 from derive.core.errors import ModelError
@@ -120,8 +120,6 @@ def _of_least_squares(
     fit, x = model.estimates, Extended.of(model.design.x)
     is_line = fit.line is not None
     values: dict[Name | Sym, Any] = dict(figures.items())
-    if math.isfinite(fit.adj_r2) and fit.adj_r2 >= 0:
-        values |= dict.fromkeys((Name("R", "adj"), Name("R", "a")), math.sqrt(fit.adj_r2))
     # Slides often leave the hat off an estimate.
     values |= _attributes(fit, sigma="sigma").items()
     values |= zip((replace(name, accent="") for name in names), fit.coef.tolist(), strict=True)
@@ -143,6 +141,9 @@ def _of_least_squares(
                 Name("S", pair): getattr(fit.line, f"s_{pair}") for pair in ("xx", "xy", "yy")
             }
     context = simple() if is_line else multiple(intercept=model.formula.intercept)
+    if not model.formula.intercept:
+        context = defining(context, "R_{adj}^2 = 1 - MSE/(SST/n)")
+        context = aliasing(context, {"R_{adj}": r"R_a R_{Adj} \bar{R}"})
     if not is_line:
         # Declared here, so that b₁ is the first predictor's even where there is no intercept.
         context = declaring(context, *map(Sym, names))

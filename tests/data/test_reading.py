@@ -140,6 +140,10 @@ def test_a_last_row_with_a_likely_label_but_its_own_numbers_is_data(read, label)
     assert len(read(f"n,x,y\na,1,5\nb,2,6\nc,3,7\n{label},3,4\n")) == 4
 
 
+def test_a_few_recurring_labels_that_start_with_digits_are_levels(read):
+    assert read("x,y\n2WD,1\n4WD,2\n2WD,5\n4WD,3\n").column("x").levels == ("2WD", "4WD")
+
+
 def test_an_empty_line_in_a_lone_column_is_a_missing_value(read):
     np.testing.assert_array_equal(read("x\n1\n\n3\n\n", ["x"]).numbers("x"), [1, np.nan, 3])
 

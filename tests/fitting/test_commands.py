@@ -51,6 +51,12 @@ def test_options_reach_the_analyses(capsys):
     )
 
 
+def test_a_fit_shows_its_derivation(capsys):
+    status, out, _ = run(capsys, 'fit tire "depth ~ mileage" --derivation --format json')
+    assert status == 0
+    assert json.loads(out)["steps"] == derive.topic("sse-minimization").to_dict()["steps"]
+
+
 def test_a_mistake_is_a_message(capsys):
     status, out, error = run(capsys, 'fit tire "depth ~ milage"')
     assert (status, out) == (2, "")

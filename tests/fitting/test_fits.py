@@ -265,3 +265,10 @@ def test_text_columns_get_the_method_that_suits_them():
         derive.correlate(tallied, weights="k"),
     ):
         close([found.value, found.p], stats.chi2_contingency(counts, correction=False)[:2])
+
+
+@pytest.mark.parametrize("family", ["ols", "logistic"])
+def test_an_offset_changes_no_slope(family):
+    hours = frame("hours").assign(z=np.arange(20) % 3, far=lambda d: d.hours + 1e9)
+    near, far = (derive.fit(f"passed ~ {x} + z", hours, family=family) for x in ("hours", "far"))
+    close([*far.coef[1:], *far.se[1:]], [*near.coef[1:], *near.se[1:]], 1e-11)

@@ -18,6 +18,7 @@ HOURS = "hours", "passed ~ hours"
     [
         ("R^2 = 0.953", TIRE, "agrees to 3 digits"),
         ("S_{xx} = 960", TIRE, "exactly"),
+        ("R^2_{adj} = 94.6%", TIRE, "3 digits"),
         ("t^2 = F", TIRE, "exactly"),
         ("se(b_1) = 0.614", TIRE, "3 digits"),
         (r"\beta_1 = -7.28", TIRE, "3 digits"),
@@ -60,6 +61,8 @@ def test_the_context_settles_the_family():
 def test_without_an_intercept_there_is_no_b0():
     fit = "fuel", "litres ~ 0 + distance + idle"
     assert check_on_data("b_1 = 0.067", *fit).outcome == "proved"
+    for adjusted in ("R^2_{adj}", "R_a^2", r"\bar R^2"):
+        assert check_on_data(f"{adjusted} = 0.99623", *fit).outcome == "proved"
     with pytest.raises(derive.DataError, match="no b_0"):
         check_on_data("b_0 = 0.067", *fit)
 
