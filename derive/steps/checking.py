@@ -61,7 +61,8 @@ def distinct_conditions(facts: Iterable[Fact]) -> tuple[Fact, ...]:
         key = spelling(relation.left), relation.comparison, spelling(relation.right)
         if not _trivial(relation) and not (key in kept and (kept[key].words or not fact.words)):
             kept[key] = fact
-    return tuple(fact for fact in kept.values() if kept.keys().isdisjoint(_stronger(fact.relation)))
+    needed = (fact for fact in kept.values() if kept.keys().isdisjoint(_stronger(fact.relation)))
+    return tuple({fact.words or fact: fact for fact in needed}.values())
 
 
 def _stronger(relation: Relation) -> list[Hashable]:

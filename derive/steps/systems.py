@@ -7,10 +7,9 @@ from derive.notation.printer import latex
 from derive.steps import rules
 from derive.steps.checking import StepError
 from derive.steps.dependence import mentions
-from derive.steps.rules.arithmetic import collected, expanded
 from derive.steps.rules.calculus import derivative
 from derive.steps.rules.rule import Formula
-from derive.steps.terms import merged, product, signed_terms, total
+from derive.steps.terms import product, total
 from derive.steps.working import Equation
 
 
@@ -43,22 +42,24 @@ def eliminate(equations: Sequence[Equation], unknowns: Sequence[Expr]) -> list[E
     """Like `solve_system`, but two equations `a·u + b·v = c` are solved by cross-multiplying."""
     if len(unknowns) != 2:
         return solve_system(equations, unknowns)
-    first, second = equations
+    lines = [line.apply(rules.collect(*unknowns).left()) for line in equations]
+    work = lines[0].work
     solutions = []
-    for wanted, unwanted in (unknowns, unknowns[::-1]):
-        a, b = (derivative(line.left, unwanted, line.work.context) for line in equations)
-        pairs = [(b, first), (a, second)][:: 1 if wanted == unknowns[0] else -1]
-        (times, kept), (less, taken) = pairs
-        sides = [
-            total([product(times, mine), Neg(product(less, theirs))])
-            for mine, theirs in ((kept.left, taken.left), (kept.right, taken.right))
-        ]
-        left = total(merged(signed_terms(expanded(sides[0], list(unknowns)))))
-        order = ("first", "second") if kept is first else ("second", "first")
+    for place, order in ((0, ("first", "second")), (1, ("second", "first"))):
+        wanted, unwanted = unknowns[place], unknowns[1 - place]
+        kept, taken = lines[place], lines[1 - place]
+        (mine, less), (theirs, times) = (
+            [derivative(line.left, unknown, work.context) for unknown in (wanted, unwanted)]
+            for line in (kept, taken)
+        )
+        determinant, right = (
+            total([product(times, ours), Neg(product(less, others))])
+            for ours, others in ((mine, theirs), (kept.right, taken.right))
+        )
         reason = (
             f"To eliminate ${latex(unwanted)}$, take ${latex(times)}$ times the {order[0]}"
             f" equation less ${latex(less)}$ times the {order[1]}."
         )
-        line = kept.work.show(Relation(collected(left, wanted), "=", sides[1]), reason, *equations)
+        line = work.show(Relation(product(wanted, determinant), "=", right), reason, *lines)
         solutions.append(line.apply(rules.divide_by_coefficient(wanted).key()))
     return solutions

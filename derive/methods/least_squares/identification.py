@@ -7,7 +7,9 @@ from flint import arb, fmpq
 
 from derive.core.budget import Budget
 from derive.core.errors import ModelError, OutOfReachError
+from derive.core.expr import N
 from derive.methods.least_squares.model import SquaresModel
+from derive.prove.evaluator.coordinates import Key
 from derive.prove.evaluator.limits import UndefinedError, working
 from derive.prove.evaluator.reals import ball
 from derive.prove.evaluator.scope import Scope
@@ -43,8 +45,9 @@ def require_identified(model: SquaresModel) -> None:
 
 def _columns(model: SquaresModel, random: Random, low: int, high: int) -> list[list[arb]]:
     values: dict[object, fmpq] = defaultdict(lambda: fmpq(random.randint(low, high), 1009))
+    values[Key(N.name)] = fmpq(count := len(model.parameters) + _SPARE_ROWS)
     scope = Scope(Glossary(model.context), values.__getitem__)
-    rows = [{model.index.name: fmpq(k + 1)} for k in range(len(model.parameters) + _SPARE_ROWS)]
+    rows = [{model.index.name: fmpq(k + 1)} for k in range(count)]
     return [
         [ball(scope.number(column, row)) for row in rows]
         + [ball(scope.number(cell)) for cell in curvature]

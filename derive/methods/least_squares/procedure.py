@@ -36,8 +36,8 @@ def derive_least_squares(model: SquaresModel) -> Derivation:
             estimator = _in_sums(work, model)
     except StepError as error:
         raise ModelError(
-            f"This model's derivation stops at a step that cannot be proved. {error}\n"
-            "Try `assume` for the signs of its constants, or write the model more simply."
+            f"This model's derivation stops: {str(error).splitlines()[0]}. Try `assume` for the"
+            " signs of its constants, or write the model more simply."
         ) from error
     return work.finish(closed_form=model.is_linear, estimator=estimator)
 

@@ -50,7 +50,8 @@ def read_model(
         raise ModelError("A parameter is listed twice. Name each once.")
     context = Context(symbols=tuple(given), ranges=(IndexRange(_ROW, ONE, N),))
     response, mean = _sides(_text(model), context, given)
-    given = given or {sym: _typed(sym) for sym in _plain_symbols(mean) if not _is_design(sym, mean)}
+    unindexed = [sym for sym in _plain_symbols(mean * response) if mentions(mean, sym)]
+    given = given or {sym: _typed(sym) for sym in unindexed if not _is_design(sym, mean)}
     if _is_matrix_model(response, mean, given):
         context, given = _with_shapes(response, mean, given, weights, penalty)
         response, mean = _sides(_text(model), context, given)
@@ -120,7 +121,7 @@ def _plain_symbols(expr: Expr) -> list[Sym]:
     """The names without an index, in reading order."""
     indices = {part for sym in free_symbols(expr) for index in sym.indices for part in walk(index)}
     found = (node for node in walk(expr) if isinstance(node, Sym) and not node.indices)
-    return [sym for sym in dict.fromkeys(found) if sym not in indices]
+    return [sym for sym in dict.fromkeys(found) if sym not in {*indices, N}]
 
 
 def _is_design(sym: Sym, mean: Expr) -> bool:
@@ -167,7 +168,9 @@ def _by_rows(model: SquaresModel) -> SquaresModel:
             )
         renamed = {sym: Sym(sym.name, (_ROW,)) for sym in written if sym.indices}
         if index in _bare_symbols(model.mean):
-            raise ModelError(f"The index {pretty(index)} is used as data. Make it a column: x_i.")
+            if index == _ROW:
+                raise ModelError("The index i is used as data. Give it a column, such as t_i.")
+            renamed[index] = Sym(index.name, (_ROW,))
     response, mean = (substitute(side, renamed) for side in (model.response, model.mean))
     weight = model.weight and substitute(model.weight, renamed)
     kept = (renamed.get(sym, sym) for sym in model.context.symbols)
@@ -208,7 +211,11 @@ def _require_well_formed(model: SquaresModel) -> None:
 
 def _require_smooth(model: SquaresModel) -> None:
     for node in (*walk(model.mean), *walk(model.penalty or ZERO), *walk(model.response)):
-        if isinstance(node, Ranged | Apply | Derivative) or is_call(node, "E", "Var", "Cov"):
+        # A summary of the predictors, such as x̄, is as fixed as they are.
+        varying = isinstance(node, Ranged) and mentions(
+            node, total([model.response, *model.symbols])
+        )
+        if varying or isinstance(node, Apply | Derivative) or is_call(node, "E", "Var", "Cov"):
             raise ModelError(f"A model cannot hold {pretty(node)}. Write out the formula of a row.")
         if is_call(node, "abs") and mentions(node, total(model.symbols)):
             raise ModelError(

@@ -53,10 +53,11 @@ def _moments(work: Working, estimate: Expr, multipliers: list[Expr]) -> tuple[Ch
     spread = r.together(r.expand(), r.distribute_sums(), reason="Take the parameters outside.")
     return worked(call("E", estimate), r.linearity(), r.moments(), spread), worked(
         call("Var", estimate),
-        r.bilinearity().fine(),
+        r.bilinearity().because("A constant term adds no variance.").fine(),
         r.independence(),
-        r.bilinearity().fine(),
-        r.together(r.moments(), r.pull_constants().because("It comes outside the sum.")),
+        r.bilinearity(),
+        r.moments(),
+        r.pull_constants().fine(),
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.core.context import Definition
+from derive.core.context import Context, Definition
 from derive.core.expr import (
     ONE,
     ZERO,
@@ -12,8 +12,8 @@ from derive.core.expr import (
     Derivative,
     Expr,
     Name,
-    Neg,
     Relation,
+    Sum,
     Sym,
     add,
 )
@@ -26,7 +26,7 @@ from derive.steps.dependence import mentions
 from derive.steps.record import Estimator
 from derive.steps.rules.rule import listed
 from derive.steps.systems import eliminate
-from derive.steps.terms import positive_first, product, tidy, total
+from derive.steps.terms import Term, positive_first, product, terms, tidy, total
 from derive.steps.working import Chain, Equation, Working
 
 
@@ -150,33 +150,40 @@ class SumSquares:
         return minimum
 
     def _restated(self, condition: Equation, residual: Expr) -> Equation:
-        spelt = self.model.at(self.model.estimates, self.model.residual)
-        line = Relation(tidy(substitute(condition.left, {spelt: residual})), "=", ZERO)
+        restated = r.fold(residual).rewrite(condition.left, self.work.context)
+        line = Relation(restated, "=", ZERO)
         return replace(self.work.show(line, "A normal equation, in residuals."), supposed=True)
 
     def _moved(self, moves: Sequence[Expr], residual: Expr, balances: list[Equation]) -> Chain:
         model = self.model
         best = self.criterion(model.estimates)
         moved = self.criterion([a + b for a, b in zip(model.estimates, moves, strict=True)])
-        change = total(map(product, moves, model.columns))
 
-        def is_error(node: Expr) -> bool:
-            return isinstance(node, Add) and model.response in node.terms
+        def is_bracket(node: Expr) -> bool:
+            return isinstance(node, Add) and _degree(node, moves) == 1
 
-        def is_cross_term(node: Expr) -> bool:
-            return isinstance(node, Neg) and mentions(node, change) and residual in walk(node)
+        def by_degree(expr: Expr) -> list[Expr]:
+            return [total(t for t in terms(expr) if _degree(t, moves) == k) for k in range(3)]
 
-        regroup = r.together(r.expand(), r.group(*moves), r.fold(residual)).at(is_error)
-        split = r.together(r.expand(), r.distribute_sums(), r.expand()).at(is_cross_term)
+        def squared(expr: Expr, context: Context) -> Expr:
+            changes = (n for n in walk(expr) if is_bracket(n) and by_degree(n)[0] == ZERO)
+            return r.expand(keep=tuple(changes)).rewrite(expr, context)
+
+        def split(expr: Expr, context: Context) -> Expr:
+            fixed, cross, square = by_degree(expr)
+            opened = r.together(r.expand(), r.distribute_sums(), r.expand(), r.collect(*moves))
+            return total([fixed, opened.rewrite(cross, context), square])
+
+        regroup = r.together(r.expand(), r.group(*moves), r.fold(residual)).at(is_bracket)
+        named = f"Definition of ${latex(Sym(self._name))}$."
         return self.work.chain(moved).apply(
             r.unfold(moved),
             regroup.because(f"Gather the terms that make up ${latex(residual)}$."),
-            r.expand(keep=(change,)),
+            r.Rule(squared, reason="Expand the square."),
             r.distribute_sums().fine(),
-            split.because("Split the cross term."),
-            r.collect(*moves) if model.penalty else (),
+            r.Rule(split, reason="Split the cross term."),
             r.vanish(*balances).because("The normal equations make the cross terms zero."),
-            r.fold(best).because(f"Definition of ${latex(Sym(self._name))}$.").key(),
+            r.Rule(lambda expr, _: total([best, *by_degree(expr)[1:]]), reason=named).key(),
             r.Rule(lambda *_: best, comparison=">=", reason="No square is negative."),
         )
 
@@ -194,3 +201,15 @@ def intercept_of(model: SquaresModel) -> int | None:
         if column == ONE and not (model.penalty and mentions(model.penalty, symbol)):
             return place
     return None
+
+
+def _degree(expr: Expr, variables: Sequence[Expr]) -> int:
+    """The degree of a polynomial in these variables."""
+    if isinstance(expr, Add):
+        return max(_degree(term, variables) for term in expr.terms)
+    if isinstance(expr, Sum):
+        return _degree(expr.body, variables)
+    return sum(
+        power * (_degree(base, variables) if isinstance(base, Add | Sum) else base in variables)
+        for base, power in Term.of(expr).powers
+    )
