@@ -45,18 +45,24 @@ class _Multinomial:
         return np.asarray(softmax.probabilities(self._eta(X, theta)).T)
 
     def score(self, X: Array, y: Array, theta: Array) -> Array:
-        eta = self._eta(X, theta).astype(np.float32)
-        return self._score(X, y, softmax.probabilities(eta)[1:].astype(float))
+        P = softmax.probabilities(self._eta(X, theta).astype(np.float32))[1:]
+        return self._score(X, self._indicators(y, np.float32), P, 1 - P)
 
     def terms(self, X: Array, y: Array, theta: Array) -> tuple[float, Array, Array]:
-        eta, Y = self._eta(X, theta), np.arange(len(self.counts))[:, None] == y
-        P = softmax.probabilities(eta)[1:]
+        eta, Y = self._eta(X, theta), self._indicators(y, float)
+        every = softmax.probabilities(eta)
+        # Summing the other classes keeps the digits of a complement that 1 − p would lose.
+        P, Q = every[1:], (1 - np.eye(len(every)))[1:] @ every
         hessian = np.empty((len(P), self.k, len(P), self.k))
         for j in range(len(P)):
-            hessian[j, :, j] = softmax.diagonal_block(X, P[j])
+            hessian[j, :, j] = softmax.diagonal_block(X, P[j], Q[j])
             for k in range(j):
                 hessian[j, :, k] = hessian[k, :, j] = softmax.off_diagonal_block(X, P[j], P[k])
-        return softmax.log_likelihood(Y, eta), self._score(X, y, P), hessian.reshape(len(theta), -1)
+        return (
+            softmax.log_likelihood(Y, eta),
+            self._score(X, Y, P, Q),
+            hessian.reshape(len(theta), -1),
+        )
 
     def margins(self, X: Array, y: Array) -> Array:
         """The observed class's linear predictor, less each other's."""
@@ -75,8 +81,12 @@ class _Multinomial:
             eta[k] = logistic.linear_predictor(X, beta)
         return eta
 
-    def _score(self, X: Array, y: Array, P: Array) -> Array:
-        return np.concatenate([softmax.gradient(X, y == k, p) for k, p in enumerate(P, 1)])
+    def _indicators(self, y: Array, dtype: type) -> Array:
+        return np.asarray(np.arange(len(self.counts))[:, None] == y, dtype)
+
+    def _score(self, X: Array, Y: Array, P: Array, Q: Array) -> Array:
+        classes = zip(Y[1:], P, Q, strict=True)
+        return np.concatenate([softmax.gradient(X, *one_class) for one_class in classes])
 
 
 @dataclass(frozen=True, eq=False)

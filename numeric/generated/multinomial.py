@@ -13,9 +13,9 @@ def log_likelihood(Y: Value, eta: Value) -> Value:
     return np.sum(np.sum(Y * eta, axis=0) - logsumexp(eta))
 
 
-def gradient(X: Value, y_k: Value, p_k: Value) -> Value:
-    """∂ℓ/∂β_k = X′(y_k − p_k)."""
-    return X.T @ (y_k - p_k)
+def gradient(X: Value, y_k: Value, p_k: Value, q_k: Value) -> Value:
+    """∂ℓ/∂β_k = X′(y_k − p_k), where q_k = 1 − p_k and y − p = yq − (1 − y)p."""
+    return X.T @ (y_k * q_k - (1 - y_k) * p_k)
 
 
 def probabilities(eta: Value) -> Value:
@@ -23,9 +23,9 @@ def probabilities(eta: Value) -> Value:
     return softmax(eta)
 
 
-def diagonal_block(X: Value, p_k: Value) -> Value:
-    """∂²ℓ/∂β_k∂β_k′ = −X′diag(p_k(1 − p_k))X."""
-    return -gram(X, p_k * (1 - p_k))
+def diagonal_block(X: Value, p_k: Value, q_k: Value) -> Value:
+    """∂²ℓ/∂β_k∂β_k′ = −X′diag(p_k q_k)X, where q_k = 1 − p_k."""
+    return -gram(X, p_k * q_k)
 
 
 def off_diagonal_block(X: Value, p_j: Value, p_k: Value) -> Value:

@@ -203,8 +203,8 @@ def many_class_cases(rng):
     return [
         ("multinomial.probabilities", (eta,), P),
         ("multinomial.log_likelihood", (Y, eta), unordered(theta)),
-        ("multinomial.gradient", (X, Y[1], P[1]), derivative(unordered, theta)[2:4]),
-        ("multinomial.diagonal_block", (X, P[1]), hessian[2:4, 2:4]),
+        ("multinomial.gradient", (X, Y[1], P[1], 1 - P[1]), derivative(unordered, theta)[2:4]),
+        ("multinomial.diagonal_block", (X, P[1], 1 - P[1]), hessian[2:4, 2:4]),
         ("multinomial.off_diagonal_block", (X, P[1], P[2]), hessian[2:4, 4:]),
         ("ordinal.probability", limits(gamma), np.subtract(*special.expit(limits(gamma)))),
         ("ordinal.log_likelihood", symbols[3:], ordered(gamma)),

@@ -145,6 +145,14 @@ def test_separation_is_named_with_its_column(fitter, offset, tie):
     assert caught.value.complete is not tie
 
 
+@pytest.mark.parametrize("fitter", [numeric.logistic, numeric.multinomial])
+def test_a_coefficient_that_only_near_certain_rows_decide(fitter):
+    """The dummy's two rows have η near −50 and 70, so their likelihood is 1 to rounding."""
+    x = np.array([[1, 2, 3, 4, 5, 6, -40, 60], [0, 0, 0, 0, 0, 0, 1, 1]]).T
+    fit = fitter(x, [0, 0, 1, 0, 1, 1, 0, 1])
+    digits(fit.coef[2], -fit.coef[0] - 10 * fit.coef[1], 5)
+
+
 def test_separation_is_found_among_many_rows():
     x, y = class_data(np.random.default_rng(1), 2, n=6000)
     rare = np.zeros(6000)
