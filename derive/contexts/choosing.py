@@ -36,6 +36,7 @@ def inferred_name(chains: Sequence[Chain]) -> str:
         return "logistic"
     is_regression = coefficients or _has_anova(usage) or any(map(_is_fitted, usage.mentions))
     is_regression |= any(isinstance(item.core, Group) and item.core.given for item in items)
+    is_regression |= _any(usage, "t", bare=True) and _any(usage, "r", bare=True)
     wide = any(_is(m, "beta b") and m.subscript not in (("0",), ("1",), ()) for m in usage.mentions)
     is_written_out = any(isinstance(item.core, Table) for item in items)
     if has_design and is_written_out and not wide and _any(usage, "x"):
@@ -119,7 +120,7 @@ def _is_fitted(mention: Mention) -> bool:
 def _is_plain_algebra(usage: Usage) -> bool:
     """A bare β beside α, as in a Beta distribution's mean, is no coefficient."""
     return all(m.name == Name(m.name.base) and not m.subscript for m in usage.mentions) and not (
-        _has_anova(usage) or _any(usage, "R F")
+        _has_anova(usage) or _any(usage, "R F r")
     )
 
 

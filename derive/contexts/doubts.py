@@ -95,4 +95,5 @@ def _is_doubtful(use: Sym | Apply, glossary: Glossary, others: set[Name]) -> boo
 
 def _of_the_model(glossary: Glossary) -> set[Name]:
     bases = ("x", "y", "beta", "epsilon", "e", "phi", "gamma", "rho", "sigma", "mu", "s", "S", "r")
-    return {name for name in glossary.names if name.base in bases and glossary.context.laws}
+    has_model = glossary.context.laws and glossary.context.name != "general"
+    return {name for name in glossary.names if name.base in bases and has_model}

@@ -36,6 +36,9 @@ def completed(context: Context, usage: Usage) -> Context:
         context = saying(defining(context, "sigma(u) = expit(u)"), "σ(…) is the logistic function.")
     if context.name not in ("simple", "multiple") or Name("SSE") not in glossary.defined:
         return context
+    has_parameter = any(m.name == Name("beta") for m in usage.mentions)
+    if Name("u", "i") in wanted and has_parameter and not glossary.knows(Name("u")):
+        context = saying(aliasing(context, {"epsilon": "u"}), "uᵢ is the error εᵢ.")
     if context.name == "simple":
         context = _with_line_as_matrices(_with_t(context, usage, wanted), usage)
     else:

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from derive.contexts.building import declaring, reached, saying, with_laws
+from derive.contexts.building import reached, saying, with_laws
 from derive.contexts.letting import with_shapes
 from derive.contexts.randomness import (
     IDENTICAL,
     INDEPENDENT,
     UNCORRELATED,
+    constancy,
     formulas_of,
     law_of,
     listed,
@@ -70,7 +71,7 @@ def described(context: Context, subjects: list[Sym], adjective: str) -> Context:
     if adjective == "constant":
         if random := [s for s in subjects if law_of(s.name, context) or context.meaning(s)]:
             raise NotationError(f"{listed(random)} part of the model, and cannot be made constant.")
-        return declaring(context, *subjects)
+        return saying(context, *map(constancy, subjects))
     if adjective == "normal":
         return _normal(context, subjects)
     new = [each for each in subjects if not law_of(_variable(each, context).name, context)]

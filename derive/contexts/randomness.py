@@ -15,8 +15,8 @@ from derive.core.context import (
     RandomVector,
 )
 from derive.core.errors import NotationError
-from derive.core.expr import ONE, ZERO, Call, Expr, N, Name, Relation, Sym, call, symbol
-from derive.core.shapes import shape_of
+from derive.core.expr import ONE, ZERO, Call, Expr, Filled, N, Name, Relation, Sym, call, symbol
+from derive.core.shapes import SCALAR, shape_of
 from derive.core.tree import bound_indices, children, free_symbols, walk
 from derive.notation.glossary import Glossary
 from derive.notation.printer import pretty
@@ -160,7 +160,7 @@ def _require_indices(leaves: list[Sym], glossary: Glossary) -> None:
 
 def _is_free(sym: Sym, glossary: Glossary) -> bool:
     """Declared columns of the user's own count as free; the model's parameters do not."""
-    if law_of(sym.name, glossary.context):
+    if law_of(sym.name, glossary.context) or constancy(sym) in glossary.context.conventions:
         return False
     return not glossary.has(sym.name, len(sym.indices)) or (
         not glossary.context.laws and bool(sym.shape)
@@ -199,10 +199,17 @@ def own_law(sym: Sym, *, identical: bool = False) -> Law:
 
 
 def uncorrelated(variables: Sequence[Sym], because: str) -> list[Fact]:
-    pairs = [pair for pair in combinations(variables, 2) if not any(s.shape for s in pair)]
-    return [
-        Fact(Relation(call("Cov", *pair), "=", ZERO), f"{listed(pair)} {because}") for pair in pairs
-    ]
+    facts = []
+    for pair in combinations(variables, 2):
+        shape = shape_of(covariance := call("Cov", *pair))
+        zero = ZERO if shape == SCALAR else Filled("zeros", shape)
+        facts.append(Fact(Relation(covariance, "=", zero), f"{listed(pair)} {because}"))
+    return facts
+
+
+def constancy(sym: Sym) -> str:
+    """The convention that keeps a name from being read as random."""
+    return f"{pretty(Sym(sym.name))} is not random."
 
 
 def _require_known_relation(leaves: list[Sym], context: Context) -> None:

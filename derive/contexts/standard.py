@@ -57,7 +57,7 @@ def columns() -> Context:
         r"r = S_{xy}/\sqrt{S_{xx} S_{yy}}",
     )
     spellings = {
-        "S_xx": "S_XX SS_xx SS_XX SS_x SS_X",
+        "S_xx": "S_XX SS_xx SS_XX SS_x SS_X SST_x",
         "S_xy": "S_XY S_yx S_YX SS_xy SS_XY",
         "S_yy": "S_YY SS_yy SS_YY SS_y SS_Y",
         "s_x": "s_X S_x S_X",
@@ -143,7 +143,7 @@ def _with_anova(context: Context, error_df: str, model_df: str) -> Context:
         "SSE": "RSS SSRes SSres SS_res SS_Res SS_E SS_RES SS_err SS_error SS_Error SS_{residual}",
         "MSE": "MSRes MS_res MS_Res MS_E",
         "MSR": "MSReg MS_reg MS_Reg MS_R",
-        "s": "s_e RSE",
+        "s": "s_e RSE s_{y|x} s_{Y|X} S_{y|x}",
         "sigma": "sigma_epsilon",
         r"\hat\sigma": r"\hat\sigma_\epsilon \hat\sigma_e",
         "se": _ESTIMATED_SE,

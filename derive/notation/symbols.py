@@ -23,6 +23,7 @@ from derive.core.expr import (
     call,
     symbol,
 )  # fmt: skip
+from derive.notation.glossary import names_in
 from derive.notation.sizes import UNKNOWN
 from derive.notation.syntax import Chain, Group, Item, Word, factors_of, parts_of, run_of, spelling
 from derive.notation.vocabulary import GREEK, LABELS
@@ -62,7 +63,8 @@ def adjusted_r_squared(resolver: Resolver, item: Item) -> Expr | None:
     is_adjusted = name in (Name("R", "", "bar"), *(Name("R", a) for a in ("a", "adj", "Adj")))
     is_square = spelling(item.script("^")) == "2" and len(item.scripts) == 1 + bool(name.label)
     if is_adjusted and is_square and not glossary.knows(name) and Name("MSE") in glossary.defined:
-        return resolver.expression("1 - MSE/(SST/(n - 1))")
+        is_centred = Name("y", "", "bar") in names_in(glossary.context.meaning(symbol("SST")) or N)
+        return resolver.expression("1 - MSE/(SST/(n - 1))" if is_centred else "1 - MSE/(SST/n)")
     return None
 
 
@@ -140,6 +142,9 @@ def _label_and_indices(
     glossary = resolver.glossary
     if inner := _in_parentheses(subscript):
         return PARENTHESISED, tuple(map(resolver.lone, inner))
+    if len(run := factors_of(subscript)) == 2 and isinstance(run[1].core, Group):  # ŷ_{i(i)}
+        if resolver.is_index_letter(run[0].text):
+            return PARENTHESISED, tuple(map(resolver.argument, run))
     pieces = _pieces(resolver, subscript)
     owner = glossary.standard(name, 1)
     two_indices = glossary.has(glossary.standard(name, 2), 2) or name in resolver.usage.matrices

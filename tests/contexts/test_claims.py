@@ -136,6 +136,8 @@ def test_a_variance_replaces_the_models_own():
         ("Var(x + y) = Var(x)", None, ["xy"]),
         ("E[c] = c", None, ["c"]),
         ("E[c] = c", "c constant", []),
+        ("Var(x'Z) = x' Var(Z) x", "x constant", ["Z"]),
+        ("E[u'v] = E[u]'E[v]", "u, v independent", ["u", "v"]),
         (r"E[c \bar x] = c \mu", None, []),
     ],
 )
@@ -185,6 +187,7 @@ def test_a_free_index_stays_where_its_subscripts_exist(text, context, low, high)
         (r"\sum_{i=1}^N (x_i - \bar x) = 0", "sample", []),
         (r"\sum w_i x_i = c \bar x", "sample", []),
         ("AH = HA", "multiple", []),
+        ("Var(x'Z) = x'x", "general", []),
         (r"Var(y_0 - \hat y_0) = \sigma^2 t^2", "simple", []),
     ],
 )

@@ -80,6 +80,7 @@ def regression_values(fit):
         "MSR": fit.mse_model,
         "s^2": fit.scale,
         "R^2": fit.rsquared,
+        "R^2_{adj}": fit.rsquared_adj,
         "F": fit.fvalue,
         "[e_i]_{i=1}^n": fit.resid,
         r"[\hat y_i]_{i=1}^n": fit.fittedvalues,
@@ -113,7 +114,7 @@ def test_simple():
 
 def test_multiple():
     fit = sm.OLS(y, X).fit()
-    own = {"b": fit.params, "b_2": fit.params[2], "x_n": X[-1], "R^2_{adj}": fit.rsquared_adj}
+    own = {"b": fit.params, "b_2": fit.params[2], "x_n": X[-1]}
     assert_values(regression_values(fit) | own, "multiple", X=X, y=y, p=3)
 
 
