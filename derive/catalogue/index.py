@@ -1,16 +1,23 @@
-"""The index of topics. A chapter's module lists its topics by decorating them with `topic`."""
+"""The index of topics: the functions that are marked with `topic` in the chapters' modules.
 
-from collections.abc import Callable
+The marks are read from the source, so a list of topics imports none of them, and showing one
+topic imports only its own module.
+"""
+
+import ast
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
-from pkgutil import iter_modules
+from pathlib import Path
 
 from derive.core.errors import DeriveError
 from derive.steps.record import Derivation
 
-# Each chapter is a module or a package of `derive.catalogue`.
+Build = Callable[[], Derivation]
+
+# Each chapter is a module or a package beside this one.
 _TITLES = {
     "least_squares": "Least squares",
     "diagnostics": "Fit and diagnostics",
@@ -20,17 +27,17 @@ _TITLES = {
     "time_series": "Time series",
     "logistic": "Logistic regression",
 }
-_registered: dict[str, "Topic"] = {}
+_FOLDER = Path(__file__).parent
 
 
 @dataclass(frozen=True)
 class Topic:
+    module: str
+    function: str
     name: str
     # Where it ends, in one line of plain text.
     summary: str
-    # Its number within its chapter.
-    place: int
-    build: Callable[[], Derivation]
+    place: int = 0
 
 
 @dataclass(frozen=True)
@@ -39,52 +46,47 @@ class Chapter:
     topics: tuple[Topic, ...]
 
 
-def topic(
-    name: str, summary: str, *, place: int = 0
-) -> Callable[[Callable[[], Derivation]], Callable[[], Derivation]]:
-    """Lists a topic. Those with the same `place` come in the order in which they are written."""
-
-    def register(build: Callable[[], Derivation]) -> Callable[[], Derivation]:
-        _registered[name] = Topic(name, summary, place, build)
-        return build
-
-    return register
+def topic(name: str, summary: str, *, place: int = 0) -> Callable[[Build], Build]:
+    """Marks a topic. The arguments must be literals; `place` orders the topics of a chapter."""
+    return lambda build: build
 
 
 @cache
 def chapters() -> tuple[Chapter, ...]:
-    return tuple(chapter for chapter in map(_chapter, _present()) if chapter.topics)
+    found = []
+    for name, title in _TITLES.items():
+        files = [*_FOLDER.glob(f"{name}.py"), *sorted(_FOLDER.glob(f"{name}/*.py"))]
+        if marked := [entry for file in files for entry in _marked_in(file)]:
+            found.append(Chapter(title, tuple(sorted(marked, key=lambda entry: entry.place))))
+    return tuple(found)
 
 
 def topic_names() -> list[str]:
-    return [entry.name for chapter in chapters() for entry in chapter.topics]
+    return list(_by_name())
 
 
 @cache
 def derivation_of(name: str) -> Derivation:
     """Builds a topic, checking every step."""
-    spelt = "-".join(name.lower().replace("_", " ").split())
-    for chapter in map(_chapter, _present()):
-        for entry in chapter.topics:
-            if entry.name == spelt:
-                return replace(entry.build(), name=entry.name)
-    known = topic_names()
-    near = [one for one in known if spelt and spelt in one] or get_close_matches(
-        spelt, known, 1, 0.5
-    )
+    spelt, known = "-".join(name.lower().replace("_", " ").split()), _by_name()
+    if entry := known.get(spelt):
+        build: Build = getattr(import_module(entry.module), entry.function)
+        return replace(build(), name=entry.name)
+    near = [one for one in known if spelt and spelt in one]
+    near = near or get_close_matches(spelt, known, 1, 0.5)
     hint = f" Did you mean {' or '.join(near[:3])}?" if near else ""
     raise DeriveError(f"There is no topic {name[:60]!r}.{hint} `derive list` shows them all.")
 
 
-def _present() -> list[str]:
-    found = {module.name for module in iter_modules(import_module("derive.catalogue").__path__)}
-    return [name for name in _TITLES if name in found]
+def _by_name() -> dict[str, Topic]:
+    return {entry.name: entry for chapter in chapters() for entry in chapter.topics}
 
 
-@cache
-def _chapter(name: str) -> Chapter:
-    module = import_module(f"derive.catalogue.{name}")
-    for part in iter_modules(getattr(module, "__path__", ())):
-        import_module(f"{module.__name__}.{part.name}")
-    own = [entry for entry in _registered.values() if entry.build.__module__.split(".")[2] == name]
-    return Chapter(_TITLES[name], tuple(sorted(own, key=lambda entry: entry.place)))
+def _marked_in(file: Path) -> Iterator[Topic]:
+    parts = file.relative_to(_FOLDER).with_suffix("").parts
+    module = ".".join(("derive.catalogue", *parts)).removesuffix(".__init__")
+    for function in ast.parse(file.read_bytes()).body:
+        match function:
+            case ast.FunctionDef(decorator_list=[ast.Call(ast.Name("topic"), given, named), *_]):
+                options = {str(option.arg): ast.literal_eval(option.value) for option in named}
+                yield Topic(module, function.name, *map(ast.literal_eval, given), **options)

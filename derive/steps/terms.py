@@ -65,7 +65,8 @@ class Term:
 
     @staticmethod
     def product(parts: Iterable["Term"]) -> "Term":
-        number, matrices = Fraction(1), []
+        number = Fraction(1)
+        matrices: list[Expr] = []
         powers: dict[Hashable, tuple[Expr, int]] = {}
         for part in parts:
             number *= part.number
@@ -76,7 +77,7 @@ class Term:
         term = Term(number, tuple(pair for pair in powers.values() if pair[1]), tuple(matrices))
         for base, power in term.powers:
             if isinstance(base, Call) and base.function == "sqrt" and power % 2 == 0:
-                rest = term.without(lambda factor: factor is base)  # noqa: B023
+                rest = term.without((base,).__contains__)
                 return rest * Term.of(base.args[0]) ** (power // 2)
         return term
 

@@ -1,35 +1,33 @@
 """The builder of a derivation. A step is recorded as proved only with the checker's proof."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import Self, overload
+from typing import overload
 
 from derive.contexts.reading import with_assumption
 from derive.core.context import Context, Definition, Fact
 from derive.core.errors import OutOfReachError
-from derive.core.expr import Expr, Relation, Sym
+from derive.core.expr import Apply, Expr, Relation, Sym
 from derive.notation.printer import latex
 from derive.notation.reader import read, read_chain, read_definition, read_name
 from derive.steps.checking import StepError, check, distinct_conditions
+from derive.steps.lines import Chain, Equation, Line, Stated, any_approximate
 from derive.steps.record import (
     Conclusion,
     Derivation,
-    Detail,
     Distributed,
     Estimator,
-    Expansion,
     Independent,
     Section,
     Statement,
     Step,
-    chained,
 )
-from derive.steps.rules.calculus import taylor_polynomial
-from derive.steps.rules.rule import Formula, Known, Rule, Rules, flattened, formula, listed
-from derive.steps.terms import terms, tidy, total, zero_like
+from derive.steps.rules.rule import Formula, Known, formula
 from derive.steps.theorems import Theorem
+
+__all__ = ["Chain", "Equation", "Line", "Stated", "Trial", "Working"]
 
 
 @dataclass
@@ -83,7 +81,7 @@ class Working:
         shaped = replace(head, shape=(self.read(rows), self.read(columns)))
         self.context = replace(self.context, symbols=(*self.context.symbols, shaped))
 
-    def define(self, given: str | Definition, reason: str) -> "Equation":
+    def define(self, given: str | Definition, reason: str) -> Equation:
         """A new name, which stands for its formula from here on."""
         definition = read_definition(given, self.context) if isinstance(given, str) else given
         self.context = self.context.defining(definition)
@@ -91,16 +89,16 @@ class Working:
         self._note(Step(relation, reason, "definition", self.context, "brief"))
         return Equation(self, relation)
 
-    def recall(self, name: Formula, reason: str) -> "Equation":
+    def recall(self, name: Formula, reason: str) -> Equation:
         """Shows the definition that the context gives to a name."""
         head = self.read(name)
-        body = self.context.meaning(head)  # type: ignore[arg-type]
+        body = self.context.meaning(head) if isinstance(head, Sym | Apply) else None
         if body is None:
             raise StepError(f"{latex(head)} has no definition.")
         self._note(Step(Relation(head, "=", body), reason, "definition", self.context, "brief"))
         return Equation(self, Relation(head, "=", body))
 
-    def assume(self, given: str | Relation, reason: str, *, words: str = "") -> "Equation":
+    def assume(self, given: str | Relation, reason: str, *, words: str = "") -> Equation:
         """A fact that holds from here on. A proof that uses it lists it as a condition."""
         relation = self.read_relation(given)
         self.context = self.context.assuming(Fact(relation, words))
@@ -112,16 +110,16 @@ class Working:
         self.context = with_assumption(self.context, text)
 
     @overload
-    def model(self, statement: str | Relation, reason: str) -> "Equation": ...
+    def model(self, statement: str | Relation, reason: str) -> Equation: ...
     @overload
-    def model(self, statement: Distributed | Independent, reason: str) -> "Stated": ...
-    def model(self, statement: str | Statement, reason: str) -> "Equation | Stated":
+    def model(self, statement: Distributed | Independent, reason: str) -> Stated: ...
+    def model(self, statement: str | Statement, reason: str) -> Equation | Stated:
         """Shows a model that the context holds already, such as y_i = β₀ + β₁x_i + ε_i."""
         shown = self.read_relation(statement) if isinstance(statement, str) else statement
         self._note(Step(shown, reason, "assumption", self.context, "brief"))
         return Equation(self, shown) if isinstance(shown, Relation) else Stated(shown)
 
-    def suppose(self, given: str | Relation, reason: str) -> "Equation":
+    def suppose(self, given: str | Relation, reason: str) -> Equation:
         """An equation to solve. Only the steps that name it as a premise may use it."""
         relation = self.read_relation(given)
         self._note(Step(relation, reason, "assumption", self.context, "brief"))
@@ -137,20 +135,20 @@ class Working:
         (proof,) = check(Step(Relation(expr, "=", expr), "It has a value.", "proved", self.context))
         self._conditions += proof.conditions
 
-    def chain(self, start: Formula) -> "Chain":
+    def chain(self, start: Formula) -> Chain:
         """Begins `start = … = …`. Nothing is shown until a rule changes it."""
         expr = self.read(start)
         return Chain(self, Relation(expr, "=", expr))
 
-    def show(self, given: str | Relation, reason: str, *using: Known) -> "Equation":
+    def show(self, given: str | Relation, reason: str, *using: Known) -> Equation:
         """A line that the checker proves outright, or from the lines named."""
         relation = self.read_relation(given)
         supposed = self.prove(Step(relation, reason, "proved", self.context, "brief"), using)
-        return Equation(self, relation, supposed, _any_approximate(*using))
+        return Equation(self, relation, supposed, any_approximate(*using))
 
     def cite(
-        self, theorem: Theorem, statement: str | Statement, *premises: "Line | Stated"
-    ) -> "Stated":
+        self, theorem: Theorem, statement: str | Statement, *premises: Line | Stated
+    ) -> Stated:
         """A conclusion that rests on a listed theorem, whose premises are earlier lines."""
         if len(premises) < theorem.premises:
             raise StepError(f"To cite {theorem.title}, show its {theorem.premises} premises first.")
@@ -167,10 +165,12 @@ class Working:
         values = tuple(map(self.read, parameters))
         return Distributed(self.read(subject), family, values, asymptotic)
 
-    def adopt(self, *solutions: "Line") -> None:
+    def adopt(self, *solutions: Line) -> None:
         """Makes each solved equation `name = formula` the name's definition from here on."""
         for line in solutions:
-            self.context = self.context.defining(Definition(line.left, line.right))  # type: ignore[arg-type]
+            if not isinstance(line.left, Sym | Apply):
+                raise StepError(f"{latex(line.left)} is not a name, so it cannot be defined.")
+            self.context = self.context.defining(Definition(line.left, line.right))
 
     def set_aside(self, *heads: Expr) -> None:
         """Treats these defined names as free, for steps that hold whatever they stand for."""
@@ -189,7 +189,7 @@ class Working:
         """The context with the definitions that were set aside."""
         return replace(self.context, definitions=(*self._aside, *self.context.definitions))
 
-    def result(self, name: str, line: "Line | Stated", remark: str = "") -> None:
+    def result(self, name: str, line: Line | Stated, remark: str = "") -> None:
         approximate = isinstance(line, Line) and line.approximate
         self._results.append(Conclusion(name, line.statement, remark, approximate))
 
@@ -244,7 +244,7 @@ class Working:
     def _prove_from(self, step: Step, lines: Sequence[Known]) -> None:
         premises = tuple(dict.fromkeys(line.relation for line in lines))
         step = replace(step, premises=premises, context=self.context.assuming(*premises))
-        if _any_approximate(*lines):
+        if any_approximate(*lines):
             step = replace(step, status="approximation")
         for proof in check(step):
             self._conditions += (fact for fact in proof.conditions if fact.relation not in premises)
@@ -258,142 +258,3 @@ class Working:
         if not self._sections:
             self.section("")
         return self._sections[-1][1]
-
-
-@dataclass(frozen=True)
-class Stated:
-    """A line that is cited or part of the model. If it is a relation, later steps may use it."""
-
-    statement: Statement
-    supposed: bool = True
-
-    @property
-    def relation(self) -> Relation:
-        if not isinstance(self.statement, Relation):
-            raise StepError("Only an equation or an inequality can be the premise of a proof.")
-        return self.statement
-
-
-@dataclass(frozen=True)
-class Line:
-    """What has been shown so far by a chain or an equation. Later rules take it as a premise."""
-
-    work: Working
-    relation: Relation
-    supposed: bool = False
-    approximate: bool = False
-
-    @property
-    def statement(self) -> Relation:
-        return self.relation
-
-    @property
-    def left(self) -> Expr:
-        return self.relation.left
-
-    @property
-    def right(self) -> Expr:
-        return self.relation.right
-
-    def result(self, name: str, remark: str = "") -> Self:
-        self.work.result(name, self, remark)
-        return self
-
-
-@dataclass(frozen=True)
-class Chain(Line):
-    """`left = … = right`. Each rule rewrites the right side, or is skipped if it cannot."""
-
-    def apply(self, *rules: Rules) -> "Chain":
-        chain = self
-        for rule in flattened(rules):
-            if not isinstance(rule, Rule):
-                raise StepError("This rule needs an equation: call `.equation()` on the chain.")
-            chain = chain._applied(rule)
-        return chain
-
-    def neglect(self, *positions: int, reason: str) -> "Chain":
-        """Goes on without these terms of the right side, counted from 0."""
-        parts = terms(self.right)
-        chosen = {position % len(parts) for position in positions}
-        dropped = total(part for k, part in enumerate(parts) if k in chosen)
-        kept = total(part for k, part in enumerate(parts) if k not in chosen)
-        return self._approximated(kept, dropped, f"Neglect ${latex(dropped)}$. {reason}")
-
-    def taylor(self, about: Mapping[Formula, Formula], order: int = 1) -> "Chain":
-        """Goes on with the Taylor polynomial in each variable about its centre."""
-        read = self.work.read
-        expansion = Expansion(tuple(map(read, about)), tuple(map(read, about.values())), order)
-        kept = taylor_polynomial(self.right, expansion, self.work.context)
-        distances = [
-            tidy(a - b) for a, b in zip(expansion.variables, expansion.centres, strict=True)
-        ]
-        reason = f"Taylor expansion, without the terms above order {order} in {listed(distances)}."
-        return self._approximated(kept, expansion, reason)
-
-    def equation(self) -> "Equation":
-        """The two ends of the chain, as an equation to work on."""
-        return Equation(self.work, self.relation, self.supposed, self.approximate)
-
-    def set_to_zero(self, reason: str) -> "Equation":
-        """Supposes that the end of the chain is zero, as a derivative is at an optimum."""
-        return self.work.suppose(Relation(self.right, "=", zero_like(self.right)), reason)
-
-    def _approximated(self, kept: Expr, dropped: Expr | Expansion, reason: str) -> "Chain":
-        step = self._next_step(Relation(self.right, "=", kept), reason, "brief")
-        self.work.prove(replace(step, status="approximation", dropped=dropped), ())
-        return Chain(self.work, Relation(self.left, "=", kept), supposed=True, approximate=True)
-
-    def _applied(self, rule: Rule) -> "Chain":
-        before, context = self.right, self.work.context
-        after = rule.rewrite(before, context)
-        if after == before:
-            return self
-        link = Relation(before, rule.comparison, after)
-        step = self._next_step(link, rule.worded(before, after, context), rule.detail)
-        supposed = self.work.prove(step, rule.premises) or self.supposed
-        whole = Relation(self.left, chained(self.relation.comparison, rule.comparison), after)
-        return Chain(self.work, whole, supposed, _any_approximate(self, *rule.premises))
-
-    def _next_step(self, link: Relation, reason: str, detail: Detail) -> Step:
-        above = self.work.last_step
-        continues = (
-            self.left is not self.right
-            and above is not None
-            and isinstance(above.statement, Relation)
-            and above.statement.right is self.right
-        )
-        return Step(link, reason, "proved", self.work.context, detail, continues)
-
-
-def _any_approximate(*lines: Known) -> bool:
-    return any(isinstance(line, Line) and line.approximate for line in lines)
-
-
-@dataclass(frozen=True)
-class Equation(Line):
-    """An equation or inequality. Each next one is proved from it and from the rule's premises."""
-
-    def apply(self, *rules: Rules) -> "Equation":
-        line, work = self, self.work
-        for rule in flattened(rules):
-            before = line.relation
-            if isinstance(rule, Rule):
-                left, right = before.left, before.right
-                left = left if rule.side == "right" else rule.rewrite(left, work.context)
-                right = right if rule.side == "left" else rule.rewrite(right, work.context)
-                after = Relation(left, before.comparison, right)
-            else:
-                after = rule.transform(before, work.context)
-            if after == before:
-                continue
-            reason = rule.worded(before.left - before.right, after.left - after.right, work.context)
-            follows = work.last_step is not None and work.last_step.statement is before
-            step = Step(after, reason, "proved", work.context, rule.detail, follows=follows)
-            supposed = work.prove(step, (line, *rule.premises))
-            line = Equation(work, after, supposed, _any_approximate(line, *rule.premises))
-        return line
-
-    def chain(self) -> Chain:
-        """Goes on from the right side, as `left = right = …`."""
-        return Chain(self.work, self.relation, self.supposed, self.approximate)

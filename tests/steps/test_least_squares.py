@@ -18,14 +18,14 @@ Z = np.array([3.0, -1.0, 2.0, 0.0, 1.0, 4.0, -2.0])
 Y = np.array([1.0, 3.0, 2.0, 6.0, 5.0, 9.0, 11.0])
 W = np.array([2.0, 1.0, 4.0, 1.0, 3.0, 1.0, 2.0])
 ONES = np.ones(7)
-DATA = {"x": X, "y": Y, "z": Z, "w": W, "k": 3, "c": 2}
+DATA = {"x": X, "y": Y, "t": Z, "w": W, "k": 3, "c": 2}
 
 # model, options, design, response, weights, the penalty's diagonal
 LINEAR = {
     "mean": ("y_i = a", {}, [ONES], Y, ONES, [0]),
     "reciprocal": ("y_i = a + b/x_i", {}, [ONES, 1 / X], Y, ONES, [0, 0]),
     "offset": ("y_i = c - a x_i^2/2", {"params": "a"}, [-(X**2) / 2], Y - 2, ONES, [0]),
-    "no intercept": ("y_i = a x_i + b z_i", {}, [X, Z], Y, ONES, [0, 0]),
+    "no intercept": ("y_i = a x_i + b t_i", {}, [X, Z], Y, ONES, [0, 0]),
     "weighted ridge": (
         "y_i = a + b x_i",
         {"weights": "w_i", "penalty": "k b^2"},

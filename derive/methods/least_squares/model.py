@@ -7,7 +7,7 @@ from itertools import chain, count
 from typing import Literal
 
 from derive.core.context import Context, Definition, Fact
-from derive.core.expr import ONE, ZERO, Expr, N, Name, Relation, Sum, Sym, add, mul, symbol
+from derive.core.expr import ONE, ZERO, Accent, Expr, N, Name, Relation, Sum, Sym, add, mul, symbol
 from derive.core.shapes import is_scalar
 from derive.core.tree import free_symbols, names, substitute
 from derive.notation.printer import latex
@@ -16,6 +16,7 @@ from derive.steps.record import Estimator, Parameter
 from derive.steps.rules.calculus import derivative
 from derive.steps.terms import negated, product, terms, tidy, zero_like
 
+ROW = symbol("i")
 ERROR_NAMES = (Name("epsilon"), Name("eta"))
 SCALE_NAMES = (Name("sigma"), Name("tau"))
 
@@ -30,7 +31,7 @@ class SquaresModel:
     context: Context
     weight: Expr | None = None
     penalty: Expr | None = None
-    index: Sym = symbol("i")  # noqa: RUF009
+    index: Sym = ROW
 
     @property
     def symbols(self) -> tuple[Expr, ...]:
@@ -150,3 +151,11 @@ def definite(matrix: Expr, comparison: Literal[">", ">="]) -> Fact:
     kind = "definite" if comparison == ">" else "semidefinite"
     words = "" if is_scalar(matrix) else f"${latex(matrix)}$ is symmetric and positive {kind}"
     return Fact(Relation(matrix, comparison, zero_like(matrix)), words)
+
+
+def accented(name: Expr, accent: Accent) -> Sym:
+    """β̂ for β. A name that has the accent already takes a tilde."""
+    assert isinstance(name, Sym)
+    return replace(
+        name, name=replace(name.name, accent="tilde" if name.name.accent == accent else accent)
+    )

@@ -1,12 +1,13 @@
 """From a model to its whole derivation, by the route that suits it."""
 
-from dataclasses import replace
+from functools import partial
 from typing import Literal
 
+from derive.contexts.building import declaring
 from derive.core.errors import ModelError
 from derive.core.expr import ONE, TWO, ZERO, Derivative, Expr, Grid, N, Name, Relation, Sym
 from derive.methods.least_squares.matrix_form import MatrixSquares
-from derive.methods.least_squares.model import SquaresModel, definite
+from derive.methods.least_squares.model import SquaresModel, accented, definite
 from derive.methods.least_squares.sampling import sampling
 from derive.methods.least_squares.sum_form import SumSquares, intercept_of
 from derive.notation.printer import latex
@@ -84,10 +85,7 @@ def _record_moments(parameter: Parameter, mean: Chain, variance: Chain) -> None:
 def stacked(work: Working, model: SquaresModel) -> SquaresModel:
     """The linear model y = Xβ of which this one is a case. Its derivation holds for any X."""
     size = Sym(model.fresh(work.context, Name("p"), Name("q"), Name("m")))
-
-    def matrix(rows: Expr, columns: Expr, *letters: str) -> Sym:
-        return Sym(model.fresh(work.context, *map(Name, letters)), (), (rows, columns))
-
+    matrix = partial(_matrix, work, model)
     design, vector = matrix(N, size, "X", "Z"), matrix(size, ONE, "beta", "theta")
     assert isinstance(model.response, Sym)
     response = Sym(model.response.name, (), (N, ONE))
@@ -115,13 +113,20 @@ def stacked(work: Working, model: SquaresModel) -> SquaresModel:
             penalty += product(TWO, vector.T, linear)
             words.append(f"Let ${latex(linear)} = {latex(Grid((tuple(tilt),)).T)}$.")
     work.section("The same equations in matrices", " ".join(words))
-    estimate = replace(vector, name=replace(vector.name, accent="hat"))
+    estimate = accented(vector, "hat")
     parameter = Parameter(vector.name.base, vector, estimate)
     return SquaresModel(response, design * vector, (parameter,), work.context, weight, penalty)
 
 
+def _matrix(work: Working, model: SquaresModel, rows: Expr, columns: Expr, *letters: str) -> Sym:
+    """A new free matrix, under the first of these letters that is not in use."""
+    matrix = Sym(model.fresh(work.context, *map(Name, letters)), (), (rows, columns))
+    work.context = declaring(work.context, matrix)
+    return matrix
+
+
 def _weight_matrix(work: Working, model: SquaresModel, words: list[str]) -> Sym:
-    weight = Sym(model.fresh(work.context, Name("W"), Name("M")), (), (N, N))
+    weight = _matrix(work, model, N, N, "W", "M")
     _assume_definite(work, weight, ">")
     words.append(f"Let ${latex(weight)}$ have the weights on its diagonal.")
     return weight
@@ -144,7 +149,7 @@ def gauss_newton(work: Working, model: SquaresModel) -> Estimator:
     squares.set_to_zero()
     work.say("These are not linear in the parameters, so there is no closed form to solve for.")
     estimator = squares.estimator()
-    guesses = [replace(s, name=replace(s.name, accent="star")) for s in model.symbols]  # type: ignore[attr-defined,type-var]
+    guesses = [accented(symbol, "star") for symbol in model.symbols]
     work.section("Linearising", f"Start from a guess {listed(guesses)}.")
     work.chain(model.mean).taylor(dict(zip(model.symbols, guesses, strict=True)))
     _step(work, model, letter)
@@ -153,10 +158,7 @@ def gauss_newton(work: Working, model: SquaresModel) -> Estimator:
 
 def _step(work: Working, model: SquaresModel, letter: Name) -> None:
     size = Sym(model.fresh(work.context, Name("p"), Name("q"), Name("m")))
-
-    def matrix(rows: Expr, columns: Expr, *letters: str) -> Sym:
-        return Sym(model.fresh(work.context, *map(Name, letters)), (), (rows, columns))
-
+    matrix = partial(_matrix, work, model)
     jacobian, residuals = Sym(letter, (), (N, size)), matrix(N, ONE, "r", "e")
     move = matrix(size, ONE, "delta", "d")
     words = [
@@ -175,7 +177,7 @@ def _step(work: Working, model: SquaresModel, letter: Name) -> None:
             " Hessian of the penalty there."
         )
     work.section("The Gauss–Newton step", " ".join(words))
-    step = Parameter("step", move, replace(move, name=replace(move.name, accent="hat")))
+    step = Parameter("step", move, accented(move, "hat"))
     linear = SquaresModel(residuals, jacobian * move, (step,), work.context, weight, penalty)
     squares = MatrixSquares(work, linear)
     squares.objective()

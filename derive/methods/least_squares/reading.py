@@ -22,7 +22,7 @@ from derive.core.expr import (
 from derive.core.shapes import is_scalar
 from derive.core.tree import children, free_symbols, names, substitute, walk
 from derive.methods.least_squares.identification import require_identified
-from derive.methods.least_squares.model import SquaresModel, definite
+from derive.methods.least_squares.model import ROW, SquaresModel, accented, definite
 from derive.notation.printer import latex, pretty
 from derive.notation.reader import read, read_expression, read_name
 from derive.steps.dependence import mentions
@@ -32,7 +32,7 @@ from derive.steps.terms import Term, is_call, terms, total
 MOST_PARAMETERS = 24
 _ERRORS = ("epsilon", "varepsilon", "e")
 _EXAMPLE = 'Write it as in "y_i = a + b x_i".'
-_ROW, _SIZE = symbol("i"), symbol("p")
+_SIZE = symbol("p")
 
 
 def read_model(
@@ -48,7 +48,7 @@ def read_model(
     given = {_symbol_named(_text(name)): str(name) for name in listed}
     if len(given) < len(listed):
         raise ModelError("A parameter is listed twice. Name each once.")
-    context = Context(symbols=tuple(given), ranges=(IndexRange(_ROW, ONE, N),))
+    context = Context(symbols=tuple(given), ranges=(IndexRange(ROW, ONE, N),))
     response, mean = _sides(_text(model), context, given)
     unindexed = [sym for sym in _plain_symbols(mean * response) if mentions(mean, sym)]
     given = given or {sym: _typed(sym) for sym in unindexed if not _is_design(sym, mean)}
@@ -59,12 +59,12 @@ def read_model(
         context = replace(
             context, symbols=(*given, *sorted(free_symbols(mean - response), key=repr))
         )
-    extras = [
+    weight, added = [
         None if part is None else read_expression(_text(part), context)
         for part in (weights, penalty)
     ]
-    parameters = tuple(Parameter(text, sym, _hatted(sym)) for sym, text in given.items())
-    found = SquaresModel(response, mean, parameters, context, *extras)
+    parameters = tuple(Parameter(text, sym, accented(sym, "hat")) for sym, text in given.items())
+    found = SquaresModel(response, mean, parameters, context, weight, added)
     if not found.in_matrices:
         found = _by_rows(found)
     _require_well_formed(found)
@@ -92,11 +92,6 @@ def _symbol_named(text: str) -> Sym:
 
 def _typed(sym: Sym) -> str:
     return sym.name.base + (f"_{sym.name.label}" if sym.name.label else "")
-
-
-def _hatted(sym: Sym) -> Sym:
-    accent = "tilde" if sym.name.accent == "hat" else "hat"
-    return replace(sym, name=replace(sym.name, accent=accent))  # type: ignore[arg-type]
 
 
 def _sides(text: str, context: Context, parameters: dict[Sym, str]) -> tuple[Expr, Expr]:
@@ -158,7 +153,7 @@ def _by_rows(model: SquaresModel) -> SquaresModel:
         columns = written - set(model.symbols)
         if not columns - free_symbols(model.response) and len(model.symbols) > 1:
             raise ModelError(f"Say which names are parameters, or index the columns. {_EXAMPLE}")
-        renamed: dict[Expr, Expr] = {sym: Sym(sym.name, (_ROW,)) for sym in columns}
+        renamed: dict[Expr, Expr] = {sym: Sym(sym.name, (ROW,)) for sym in columns}
     else:
         (index, *more), *rivals = indices
         if rivals or more or not isinstance(index, Sym):
@@ -166,11 +161,11 @@ def _by_rows(model: SquaresModel) -> SquaresModel:
                 "Every column needs the same single index. Give a lagged or grouped variable a"
                 " name of its own, such as z_i."
             )
-        renamed = {sym: Sym(sym.name, (_ROW,)) for sym in written if sym.indices}
+        renamed = {sym: Sym(sym.name, (ROW,)) for sym in written if sym.indices}
         if index in _bare_symbols(model.mean):
-            if index == _ROW:
+            if index == ROW:
                 raise ModelError("The index i is used as data. Give it a column, such as t_i.")
-            renamed[index] = Sym(index.name, (_ROW,))
+            renamed[index] = Sym(index.name, (ROW,))
     response, mean = (substitute(side, renamed) for side in (model.response, model.mean))
     weight = model.weight and substitute(model.weight, renamed)
     kept = (renamed.get(sym, sym) for sym in model.context.symbols)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from math import gcd, lcm
 
 from derive.algebra.tidy import worked_out
@@ -116,7 +116,7 @@ def collect(*by: Formula) -> Rule:
         if not by:
             return everywhere(expr, _like_terms_added)
         for part in by:
-            expr = everywhere(expr, lambda node: collected(node, formula(part, context)))  # noqa: B023
+            expr = everywhere(expr, partial(collected, factor=formula(part, context)))
         return expr
 
     def reason(before: Expr, after: Expr, context: Context) -> str:
@@ -187,7 +187,8 @@ def common_factor_out(node: Add) -> Expr:
 def _taken_out(parts: list[Expr], scalar: Term, *, matrices: bool) -> Expr:
     """The sum of `parts`, with `scalar` and the matrices common to either end outside it."""
     rest = [Term.of(part) / scalar for part in parts]
-    before, after = [], []
+    before: list[Expr] = []
+    after: list[Expr] = []
     while matrices and (last := _common_end(rest, -1)):
         after.insert(0, last)
         rest = [replace(term, matrices=term.matrices[:-1]) for term in rest]

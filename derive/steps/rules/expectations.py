@@ -9,7 +9,7 @@ from derive.algebra.tidy import worked_out
 from derive.core.context import Autoregression, Context
 from derive.core.expr import TWO, Add, Call, Expr, Neg, Relation, Sum, Sym, call, mul
 from derive.core.shapes import is_scalar
-from derive.core.tree import free_symbols, fresh_index, rename_index, substitute, walk
+from derive.core.tree import free_symbols, fresh_index, substitute, walk
 from derive.steps.dependence import is_random
 from derive.steps.rules.matrices import transposed
 from derive.steps.rules.rule import Rule, listed
@@ -30,8 +30,9 @@ from derive.steps.terms import (
 def _on_calls(function: str, change: Callable[[Call, Context], Expr], reason: str) -> Rule:
     def rewrite(expr: Expr, context: Context) -> Expr:
         def visit(node: Expr) -> Expr:
-            found = isinstance(node, Call) and node.function in function.split()
-            return change(node, context) if found else node  # type: ignore[arg-type]
+            if isinstance(node, Call) and node.function in function.split():
+                return change(node, context)
+            return node
 
         return everywhere(expr, visit)
 
@@ -122,9 +123,10 @@ def _covariance(first: Expr, second: Expr, context: Context) -> Expr:
         if isinstance(expr, Add):
             return total(map(with_part, expr.terms))
         if isinstance(expr, Sum):
-            if expr.index in free_symbols(other):
-                expr = rename_index(expr, expr.index, fresh_index(whole))
-            return replace(expr, body=with_part(expr.body))  # type: ignore[attr-defined,type-var]
+            index = fresh_index(whole) if expr.index in free_symbols(other) else expr.index
+            return Sum(
+                with_part(substitute(expr.body, {expr.index: index})), index, expr.low, expr.high
+            )
         outer, inner, after = _random_part(expr, context)
         if outer != Term() and not after.matrices:
             rest = Term.of(with_part(inner))

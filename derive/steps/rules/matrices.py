@@ -213,7 +213,7 @@ class _Stacker:
         elif rows:
             core = [Transpose(self._ones), self._vector(inner.expr)]
         else:
-            first, second = [*[ONE] * (2 - len(weights)), *weights]
+            first, second = [ONE, ONE, *weights][-2:]
             core = [Transpose(self._vector(first)), self._vector(second)]
         return (outer * Term(matrices=tuple(core)) * after).expr
 

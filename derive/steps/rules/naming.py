@@ -43,13 +43,12 @@ def unfold(*which: Formula) -> Rule:
     """Replaces these names, or with none given every defined name, by their definitions."""
 
     def opened(expr: Expr, context: Context, found: list[Expr]) -> Expr:
-        wanted = [formula(name, context) for name in which]
+        heads = (formula(name, context) for name in which)
+        wanted = {head.name for head in heads if isinstance(head, Sym | Apply)}
 
         def visit(node: Expr) -> Expr:
-            chosen = isinstance(node, Sym | Apply) and (
-                not which or any(isinstance(w, Sym | Apply) and w.name == node.name for w in wanted)
-            )
-            if chosen and (body := context.meaning(node)) is not None:  # type: ignore[arg-type]
+            chosen = isinstance(node, Sym | Apply) and (not which or node.name in wanted) and node
+            if chosen and (body := context.meaning(chosen)) is not None:
                 found.append(node)
                 return body
             if isinstance(node, Derivative):
@@ -241,6 +240,6 @@ def _free_indices(expr: Expr) -> list[Expr]:
 def _renamings(pattern: Expr, part: Expr) -> Iterator[dict[Expr, Expr]]:
     """No change, then each way to read the pattern's one free index as an index of the part."""
     yield {}
-    own = [index for index in _free_indices(pattern) if isinstance(index, Sym)]
+    own: list[Expr] = [index for index in _free_indices(pattern) if isinstance(index, Sym)]
     if own:
         yield from ({own[0]: index} for index in _free_indices(part) if index != own[0])

@@ -20,7 +20,7 @@ from derive.core.expr import (
     call,
     mul,
 )
-from derive.core.tree import free_symbols, fresh_index, rename_index, substitute, walk
+from derive.core.tree import free_symbols, fresh_index, substitute, walk
 from derive.steps.rules.rule import Rule, listed, quotable
 from derive.steps.terms import (
     Term,
@@ -116,22 +116,19 @@ def merge_sums() -> Rule:
             return part
         over = found[0]
         outer, _, after = term.around(lambda base: base is over)
-        if over.index in free_symbols(part):
-            over = rename_index(over, over.index, fresh_index(part))  # type: ignore[assignment]
-        return replace(over, body=(outer * Term.of(over.body) * after).expr)
+        index = fresh_index(part) if over.index in free_symbols(part) else over.index
+        body = outer * Term.of(substitute(over.body, {over.index: index})) * after
+        return Sum(body.expr, index, over.low, over.high)
 
     def rewrite(expr: Expr, _: Context) -> Expr:
-        done: list[Expr] = []
-        for part in map(absorbed, terms(expr)):
-            for place, first in enumerate(done):
-                sums = isinstance(first, Sum) and isinstance(part, Sum)
-                if sums and (first.low, first.high) == (part.low, part.high):  # type: ignore[attr-defined]
-                    more = substitute(part.body, {part.index: first.index})  # type: ignore[attr-defined]
-                    done[place] = replace(first, body=total([first.body, more]))  # type: ignore[attr-defined,type-var]
-                    break
-            else:
-                done.append(part)
-        return total(done)
+        by_range: dict[object, Expr] = {}
+        for place, part in enumerate(map(absorbed, terms(expr))):
+            key = (part.low, part.high) if isinstance(part, Sum) else place
+            if isinstance(first := by_range.get(key), Sum) and isinstance(part, Sum):
+                more = substitute(part.body, {part.index: first.index})
+                part = replace(first, body=total([first.body, more]))
+            by_range[key] = part
+        return total(by_range.values())
 
     return Rule(rewrite, reason="Write it as one sum.")
 
