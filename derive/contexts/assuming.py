@@ -9,7 +9,7 @@ from derive.contexts.letting import resized, with_shapes
 from derive.core.context import Context, Fact
 from derive.core.errors import NotationError
 from derive.core.expr import ONE, Expr, Sym
-from derive.notation.printer import pretty
+from derive.notation.printer import latex, pretty
 from derive.notation.reader import parse, read, read_distribution, read_expression
 
 # What each adjective says of a matrix `A`.
@@ -91,7 +91,6 @@ def _described(context: Context, subjects: list[str], adjective: str) -> Context
     if not subjects:
         raise NotationError(f"Say what is {adjective}, as in 'A {adjective}'.")
     for subject in subjects:
-        words = f"{pretty(read_expression(subject, context))} is {adjective}"
         if adjective in _SIGNS:
             context = _with_relations(context, f"{subject} {_SIGNS[adjective]}")
             continue
@@ -99,7 +98,8 @@ def _described(context: Context, subjects: list[str], adjective: str) -> Context
         shaping = r"\det({A}' {A})" if adjective == "full rank" else r"\det({A} {A}') \det({A})"
         shaped = read(shaping.format(A=f"({subject})"), context, resize=True)
         context = with_shapes(resized(context, shaped.resized), shaped.sides)
-        words = words.replace("is full rank", "has full column rank")
+        said = "has full column rank" if adjective == "full rank" else f"is {adjective}"
+        words = f"${latex(read_expression(subject, context))}$ {said}"
         context = _with_relations(context, _MATRIX_FACTS[adjective].format(A=f"({subject})"), words)
     return context
 

@@ -105,7 +105,7 @@ def _with_new_observation(context: Context, wanted: set[Name]) -> Context:
     mean = r"\beta_0 + \beta_1 x_0" if context.name == "simple" else r"x_0'\beta"
     law = errors_about(context, mean, Name("y", "0"))
     context = defining(with_laws(context, law), rf"\epsilon_0 = y_0 - ({mean})")
-    words = "the new observation y₀ is independent of the data"
+    words = "the new observation $y_0$ is independent of the data"
     return requiring(context, "Cov(y_0, y_1) = 0", words)
 
 

@@ -46,7 +46,7 @@ from derive.core.expr import (
 from derive.core.shapes import shape_of
 from derive.core.tree import free_symbols, substitute
 from derive.notation.glossary import names_in
-from derive.notation.printer import pretty
+from derive.notation.printer import latex, pretty
 from derive.notation.reader import Distribution, read_chain, read_expression
 
 ROW = symbol("i")
@@ -269,7 +269,7 @@ def _with_covariance(context: Context, covariance: Expr) -> Context:
     factors = getattr(covariance, "factors", (covariance,))
     subject = factors[-1] if factors[-1] in matrices and len(factors) < 3 else covariance
     relation = Relation(subject, ">=", Filled("zeros", shape_of(subject)))
-    return context.assuming(Fact(relation, f"{pretty(subject)} is a covariance matrix"))
+    return context.assuming(Fact(relation, f"${latex(subject)}$ is a covariance matrix"))
 
 
 def with_moment(context: Context, link: Relation) -> Context | None:

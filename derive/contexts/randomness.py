@@ -19,7 +19,7 @@ from derive.core.expr import ONE, ZERO, Call, Expr, Filled, N, Name, Relation, S
 from derive.core.shapes import SCALAR, shape_of
 from derive.core.tree import bound_indices, children, free_symbols, walk
 from derive.notation.glossary import Glossary
-from derive.notation.printer import pretty
+from derive.notation.printer import latex, pretty
 
 # Assumptions about random variables that are not named until the claim is read.
 INDEPENDENT = "The random variables are independent."
@@ -203,7 +203,8 @@ def uncorrelated(variables: Sequence[Sym], because: str) -> list[Fact]:
     for pair in combinations(variables, 2):
         shape = shape_of(covariance := call("Cov", *pair))
         zero = ZERO if shape == SCALAR else Filled("zeros", shape)
-        facts.append(Fact(Relation(covariance, "=", zero), f"{listed(pair)} {because}"))
+        words = f"${latex(pair[0])}$ and ${latex(pair[1])}$ are {because}"
+        facts.append(Fact(Relation(covariance, "=", zero), words))
     return facts
 
 

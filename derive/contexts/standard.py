@@ -162,7 +162,7 @@ def simple() -> Context:
     context = declaring(_with_noise(columns()), "beta_0", "beta_1", "x_h")
     context = with_laws(context, errors_about(context, "beta_0 + beta_1 x_i"))
     context = defining(
-        requiring(context, "S_xx > 0", "the xᵢ are not all equal (S_xx > 0)"),
+        requiring(context, "S_xx > 0", "the $x_i$ are not all equal ($S_{xx} > 0$)"),
         r"\epsilon_i = y_i - \beta_0 - \beta_1 x_i",
         r"\hat\beta_1 = S_{xy}/S_{xx}",
         r"\hat\beta_0 = \bar y - \hat\beta_1 \bar x",
@@ -184,9 +184,11 @@ def simple() -> Context:
 def _with_design(context: Context, width: Expr, *, intercept: bool) -> Context:
     shaped = matrix("X", N, width), matrix("y", N), matrix("beta", width)
     context = ranging(declaring(context, *shaped, "n"), "ij", ONE, N)
-    context = requiring(context, r"\det(X'X) > 0", "X has full column rank")
+    context = requiring(context, r"\det(X'X) > 0", r"$\mathbf{X}$ has full column rank")
     if intercept:
-        context = requiring(context, r"X \mathsf{e}_1 = \mathbf{1}", "X has a column of ones")
+        context = requiring(
+            context, r"X \mathsf{e}_1 = \mathbf{1}", r"$\mathbf{X}$ has a column of ones"
+        )
     return defining(context, r"x_i = X' \mathsf{e}_i", r"\bar y = \frac1n \mathbf{1}' y")
 
 
