@@ -27,7 +27,7 @@ def read_claim(
     text: object, *, context: str | Context | None = None, let: Texts = None, assume: Texts = None
 ) -> Claim:
     """A claim whose shapes cannot conform is returned with its likeliest ones, to be refuted."""
-    typed = _as_text(text)
+    typed = as_text(text)
     require_relation(typed)
     reading, meaning = _read(typed, context, _as_texts(let), _as_texts(assume))
     return Claim(reading.links, meaning, reading.choices)
@@ -36,7 +36,7 @@ def read_claim(
 def read_formula(
     text: object, *, context: str | Context | None = None, let: Texts = None, assume: Texts = None
 ) -> tuple[Expr, Context, tuple[str, ...]]:
-    typed = _as_text(text)
+    typed = as_text(text)
     if signs := parse(typed).sign_positions:
         problem = "Give one expression. To check a relation, use `verify`."
         raise UnreadableError(problem, typed, signs[0])
@@ -50,7 +50,7 @@ def finished(formulas: Sequence[Expr], context: Context) -> tuple[Context, tuple
     return with_ranges(formulas, with_shapes(context, formulas)), tuple(readings)
 
 
-def _as_text(given: object) -> str:
+def as_text(given: object) -> str:
     """A SymPy object is printed and read, so that its names get their standard meanings."""
     if isinstance(given, str):
         return given
@@ -64,7 +64,7 @@ def _as_text(given: object) -> str:
 def _as_texts(given: Texts) -> list[str]:
     if given is None:
         return []
-    return [_as_text(each) for each in (given if isinstance(given, list | tuple) else [given])]
+    return [as_text(each) for each in (given if isinstance(given, list | tuple) else [given])]
 
 
 def _read(
