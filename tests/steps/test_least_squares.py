@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+import sympy
 
 import derive
 from derive.cli import main
@@ -163,3 +164,11 @@ def test_the_commands(capsys):
     assert json.loads(capsys.readouterr().out)["closed_form"] is True
     assert main(["show", "anova"]) == 2
     assert "anova-identity" in capsys.readouterr().err
+
+
+def test_a_model_may_be_a_sympy_equation():
+    b, i = sympy.symbols("b i")
+    x, y = sympy.IndexedBase("x"), sympy.IndexedBase("y")
+    found = derive.least_squares(sympy.Eq(y[i], b * x[i]), params=[b])
+    assert found.lambdify()(DATA) == pytest.approx({"b": X @ Y / (X @ X)})
+    assert found.results["E[b]"].name == "b"

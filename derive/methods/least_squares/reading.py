@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from derive.contexts.reading import with_assumption
+from derive.contexts.reading import as_text, with_assumption
 from derive.core.context import Context, Fact, IndexRange
 from derive.core.errors import ModelError
 from derive.core.expr import (
@@ -23,7 +23,7 @@ from derive.core.shapes import is_scalar
 from derive.core.tree import children, free_symbols, names, substitute, walk
 from derive.methods.least_squares.identification import require_identified
 from derive.methods.least_squares.model import ROW, SquaresModel, accented, definite
-from derive.notation.printer import latex, pretty
+from derive.notation.printer import pretty
 from derive.notation.reader import read, read_expression, read_name
 from derive.steps.dependence import mentions
 from derive.steps.record import Parameter
@@ -76,11 +76,7 @@ def read_model(
 
 
 def _text(given: Any) -> str:
-    if isinstance(given, str | int | float):
-        return str(given)
-    from derive.notation.sympy_bridge import from_sympy
-
-    return latex(from_sympy(given))
+    return str(given) if isinstance(given, int | float) else as_text(given)
 
 
 def _symbol_named(text: str) -> Sym:

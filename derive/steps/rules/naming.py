@@ -23,7 +23,15 @@ from derive.core.expr import (
 from derive.core.shapes import is_scalar, shape_of
 from derive.core.tree import children, free_symbols, names, walk
 from derive.core.tree import substitute as put
-from derive.steps.rules.rule import Formula, Known, Rule, formula, listed, quotable
+from derive.steps.rules.rule import (
+    Formula,
+    Known,
+    Rule,
+    formula,
+    listed,
+    quotable,
+    remembered_equivalence,
+)
 from derive.steps.terms import (
     Term,
     is_call,
@@ -213,7 +221,7 @@ def _multiple_of(target: Expr, context: Context) -> _Matcher:
                 return None
             for multiple in multiples:
                 candidate = aim if multiple == Term() else product(multiple.expr, aim)
-                if equivalent(part, candidate, context):
+                if remembered_equivalence(part, candidate, context):
                     return candidate
         return None
 

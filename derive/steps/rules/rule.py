@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal, Protocol, Self, TypeAlias
 
+from derive.algebra.equivalence import equivalent
+from derive.algebra.tidy import worked_out
 from derive.core.context import Context
 from derive.core.expr import Add, Call, Comparison, Div, Expr, Mul, Neg, Ranged, Relation, as_expr
 from derive.core.tree import children
@@ -30,6 +33,11 @@ class Known(Protocol):
 
 def formula(given: Formula, context: Context) -> Expr:
     return read_expression(given, context) if isinstance(given, str) else as_expr(given)
+
+
+# A rule asks the algebra once for its line, and again for its reason.
+remembered_value = lru_cache(maxsize=256)(worked_out)
+remembered_equivalence = lru_cache(maxsize=2048)(equivalent)
 
 
 def quotable(items: Iterable[Expr | Relation]) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from derive.algebra.tidy import worked_out
 from derive.core.context import Context
 from derive.core.expr import (
     ONE,
@@ -21,7 +20,7 @@ from derive.core.expr import (
     mul,
 )
 from derive.core.tree import free_symbols, fresh_index, substitute, walk
-from derive.steps.rules.rule import Rule, listed, quotable
+from derive.steps.rules.rule import Rule, listed, quotable, remembered_value
 from derive.steps.terms import (
     Term,
     everywhere,
@@ -95,12 +94,12 @@ def evaluate_sums() -> Rule:
 
     def rewrite(expr: Expr, context: Context) -> Expr:
         if isinstance(expr, Sum):
-            return worked_out(expr, context)
+            return remembered_value(expr, context)
         return rebuilt(expr, lambda child: rewrite(child, context))
 
     def reason(before: Expr, _: Expr, context: Context) -> str:
         sums = [node for node in walk(before) if isinstance(node, Sum)]
-        values = [Relation(node, "=", worked_out(node, context)) for node in sums]
+        values = [Relation(node, "=", remembered_value(node, context)) for node in sums]
         return f"Since {listed(values)}." if quotable(values) else "Work out the sum."
 
     return Rule(rewrite, reason=reason)
