@@ -45,8 +45,8 @@ def read_inputs(
         data = {columns[0]: data}
     values = []
     for name in (*columns, *constants):
-        given = _named(data, name, "The data have")
-        value = _numbers(name, given)
+        given = named(data, name, "The data have")
+        value = numbers(name, given)
         if name in whole_numbers and getattr(given, "dtype", None) != np.int64:
             _check_whole(name, value)
         values.append(
@@ -63,14 +63,14 @@ def read_start(
     start: Mapping[str, float] | Sequence[float], names: Sequence[str]
 ) -> NDArray[np.float64]:
     if isinstance(start, Mapping):
-        start = [_named(start, name, "The start has") for name in names]
-    theta = np.atleast_1d(_numbers("The start", start))
+        start = [named(start, name, "The start has") for name in names]
+    theta = np.atleast_1d(numbers("The start", start))
     if theta.shape != (len(names),):
         raise NumericError(f"The start needs one number for each of {', '.join(names)}.")
     return theta
 
 
-def _named(table: Any, name: str, owner: str) -> Any:
+def named(table: Any, name: str, owner: str) -> Any:
     """The entry called `name`, however it is punctuated: x_1, x1 or x_{1}."""
     keys = list(table.columns if hasattr(table, "columns") else table.keys())
     found = [name] if name in keys else [key for key in keys if _bare(key) == _bare(name)]
@@ -83,7 +83,7 @@ def _bare(name: object) -> str:
     return re.sub(r"[\\_{}\s]", "", str(name))
 
 
-def _numbers(name: str, given: Any) -> NDArray[np.float64]:
+def numbers(name: str, given: Any) -> NDArray[np.float64]:
     try:
         if np.iscomplexobj(given):
             raise TypeError

@@ -19,7 +19,7 @@ from numeric.newton import Point, climb
 Start: TypeAlias = Mapping[str, float] | Sequence[float] | None
 
 # Condition numbers of a scaled matrix of cross-products: a formula loses about as many digits.
-_SAFE_CONDITION, _WORST_CONDITION = 1e4, 1e9
+SAFE_CONDITION, WORST_CONDITION = 1e4, 1e9
 _MANY_ROWS, _THINNING = 50_000, 32
 
 
@@ -31,7 +31,7 @@ def likelihood_formulas(
     names, results = problem.model.parameters, solution(*problem.inputs)
     theta = np.array(results[: len(names)], dtype=float)
     if len(results) > len(names) and np.isfinite(curvature := np.atleast_2d(results[-1])).all():
-        if _condition(curvature) > _WORST_CONDITION:
+        if condition(curvature) > WORST_CONDITION:
             raise CollinearityError(
                 f"These data do not determine {listed(names)}: a column is constant, or the terms "
                 "are collinear or nearly so. Drop a term, or give more varied data."
@@ -91,7 +91,7 @@ def squares_formulas(
     *values, hessian = solution(*problem.inputs)
     squares = _Squares(problem, residuals, jacobian, penalty)
     theta = np.array(values, dtype=float)
-    if _condition(hessian) > _SAFE_CONDITION:
+    if condition(hessian) > SAFE_CONDITION:
         theta = squares.solved(np.zeros(len(values)), linear=True)
     return problem.estimates(theta, lambda: squares.cov(theta))
 
@@ -236,7 +236,7 @@ def _scaled(square: Floats) -> Floats:
     return np.asarray(square / scale / scale[:, None])
 
 
-def _condition(matrix: Any) -> float:
+def condition(matrix: Any) -> float:
     scaled = _scaled(np.atleast_2d(matrix))
     return float(np.linalg.cond(scaled)) if np.isfinite(scaled).all() else np.inf
 

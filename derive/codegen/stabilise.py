@@ -51,9 +51,15 @@ class Stabiliser:
     def __init__(self, context: Context, given: frozenset[Expr]) -> None:
         self.context = context
         self.hints: dict[Expr, str] = {}
+        self._done: dict[Expr, Expr] = {}
         self._given = {(s.name, bool(s.indices or s.shape)) for s in given if isinstance(s, Sym)}
 
     def stable(self, expr: Expr) -> Expr:
+        if expr not in self._done:
+            self._done[expr] = self._rewritten(expr)
+        return self._done[expr]
+
+    def _rewritten(self, expr: Expr) -> Expr:
         if isinstance(expr, Sym | Apply) and (body := self._meaning(expr)) is not None:
             result = self.stable(body)
             self.hints.setdefault(result, identifier(expr.name))

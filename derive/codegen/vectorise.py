@@ -26,6 +26,7 @@ from derive.codegen.special import scalar_function
 from derive.core.expr import (
     ONE,
     Add,
+    Apply,
     Call,
     Const,
     Div,
@@ -48,6 +49,7 @@ from derive.core.expr import (
 )
 from derive.core.shapes import is_scalar, shape_of
 from derive.core.tree import children, free_symbols
+from derive.methods.families import MEDIAN
 
 Scope: TypeAlias = Mapping[Expr, OpenIndex]
 
@@ -103,6 +105,9 @@ class Vectoriser:
                 return self._power(base, exponent, scope)
             case Sum() | Product() | Extreme():
                 return self._reduction(expr, scope)
+            case Apply(name, (column,)) if name == MEDIAN:
+                array = self.lower(column, scope)
+                return Array(operation("np.median({}, axis=-1)", array.code), array.axes[:-1])
             case Stack():
                 return self._stack(expr, scope)
             case Transpose(arg):

@@ -22,6 +22,7 @@ Point = dict[Sym, float]
 _RANGES = ((0.55, 0.95), (1.6, 2.9), (3.2, 6.0), (-0.4, -0.1), (0.1, 0.45), (-3.0, -1.5), (8, 200))
 _DRAWS, _TERMS, _TOLERANCE = 400, 2000, 1e-3
 _FUNCTIONS = {
+    "Phi": lambda x: math.erfc(-x / math.sqrt(2)) / 2,
     "factorial": lambda x: math.gamma(x + 1),
     "binomial": lambda m, x: float(mpmath.binomial(m, x)),
     "polygamma": lambda k, x: float(mpmath.psi(k, x)),

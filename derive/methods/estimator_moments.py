@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from derive.algebra.equivalence import equivalent
 from derive.algebra.unfolding import unfolded
-from derive.core.expr import Call, Div, Expr, Extreme, Pow, as_number, call
+from derive.core.expr import Call, Div, Entry, Expr, Extreme, Pow, as_number, call
 from derive.core.tree import walk
 from derive.methods.likelihood.information import with_law
 from derive.methods.sampling import SampleModel
@@ -47,6 +47,8 @@ def _worked_out(what: str) -> r.Rule:
 def _is_polynomial(estimate: Expr, work: Working, model: SampleModel) -> bool:
     def spoils(node: Expr) -> bool:
         match node:
+            case Entry():
+                return True
             case Div(_, bottom):
                 return model.is_random(bottom)
             case Pow(_, exponent):

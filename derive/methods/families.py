@@ -5,6 +5,10 @@ import re
 from dataclasses import dataclass
 
 from derive.core.errors import ModelError
+from derive.core.expr import Name
+
+# The one statistic here that is not a formula in sums and extremes.
+MEDIAN = Name("median")
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import sympy
 
-from derive.methods.symbolic import Symbolic, multiplied_out
+from derive.methods.symbolic import Symbolic, factors_apart, multiplied_out
 
 
 @dataclass(frozen=True)
 class Move:
-    """The next line. A `choice` picks one of several roots, so it does not follow by algebra."""
+    """The next line. One that `inverts` a function may have to be checked by putting it back."""
 
     left: Symbolic
     right: Symbolic
     reason: str
-    choice: bool = False
+    inverts: bool = False
 
 
 def isolating(
@@ -43,9 +43,7 @@ def _by_unknown(value: Symbolic, unknown: Symbolic) -> dict[Symbolic, Symbolic]:
     """The coefficient of each way in which the unknown appears."""
     parts: dict[Symbolic, Symbolic] = {}
     for term in multiplied_out(value, unknown):
-        split = sympy.expand_power_exp(sympy.expand_power_base(term))
-        coefficient, part = split.as_independent(unknown, as_Add=False)
-        part = sympy.powsimp(part)
+        coefficient, part = factors_apart(term, unknown)
         parts[part] = parts.get(part, 0) + coefficient
     return {part: c for part, c in parts.items() if sympy.expand(c) != 0} or {sympy.S.One: 0}
 
@@ -70,11 +68,13 @@ def _two_terms(
         return moves
     inner, power = carrier.as_base_exp()
     if isinstance(carrier, sympy.log):
-        undone = Move(carrier.args[0], sympy.exp(right), "Take exponentials.")
+        undone = Move(carrier.args[0], sympy.exp(right), "Take exponentials.", inverts=True)
     elif power.has(unknown) and not inner.has(unknown):
-        undone = Move(power, sympy.log(right) / sympy.log(inner), "Take logs.")
+        undone = Move(
+            power, sympy.expand_log(sympy.log(right) / sympy.log(inner)), "Take logs.", inverts=True
+        )
     elif power != 1 and not power.has(unknown) and admissible(right ** (1 / power)):
-        undone = Move(inner, right ** (1 / power), "Take the positive root.", choice=True)
+        undone = Move(inner, right ** (1 / power), "Take the positive root.", inverts=True)
     else:
         return None
     rest = (
@@ -96,7 +96,7 @@ def _quadratic(
         return None
     return [
         Move((unknown - centre) ** 2, neat(centre**2 - c / a), "Complete the square."),
-        Move(unknown, roots[0], "Take the root that is in the parameter's range.", choice=True),
+        Move(unknown, roots[0], "Take the root that is in the parameter's range.", inverts=True),
     ]
 
 

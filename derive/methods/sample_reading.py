@@ -62,9 +62,6 @@ def _named(text: str, params: Sequence[str], assume: Sequence[str]) -> SampleMod
     }
     counts = free_symbols(letters[family.count]) if family.count else set()
     model = _bare(response, law.parameters, params, assume, counts)
-    if any(model.varies(count) for count in counts):
-        raise ModelError("The number of trials must be known. Leave it out of the parameters.")
-
     links, facts = [], [*model.facts]
     for _, letter, by_row in family.arguments:
         if _is_link(letters[letter], model):
@@ -78,7 +75,9 @@ def _named(text: str, params: Sequence[str], assume: Sequence[str]) -> SampleMod
 
     for fact in (smaller_first(link) for text in family.facts for link in read_chain(text)):
         facts += _simplest(Relation(filled(fact.left), fact.comparison, filled(fact.right)))
-    whole = [response] * family.discrete + [c for c in counts if c == letters[family.count]]
+    whole = [response] * family.discrete + [
+        c for c in counts if c == letters[family.count] and not model.varies(c)
+    ]
     return replace(
         model,
         density=filled(_read(family.density)),
@@ -121,9 +120,10 @@ def _typed(
     listed = [name for name in re.split("[,;]", head["given"] or "") if name.strip()]
     given = [name.strip().lstrip("\\") for name in listed if not base(read_name(name)).indices]
     density = renamed(density, [(response.name, response)])
-    return replace(
-        _bare(response, [density], params or given, [*support, *assume]), density=density
-    )
+    model = _bare(response, [density], params or given, [*support, *assume])
+    low, high = model.support
+    ordered = [Relation(low, "<", high)] if low and high and free_symbols(low - high) else []
+    return replace(model, density=density, facts=tuple(dict.fromkeys((*model.facts, *ordered))))
 
 
 def _clauses(text: str) -> list[str]:

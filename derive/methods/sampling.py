@@ -103,6 +103,8 @@ class SampleModel:
                     positive.add(fact.right)
                 if fact.left != ZERO:
                     positive.add(tidy(fact.right - fact.left))
+        columns = [c for c in (self.response, *self.covariates) if c in positive]
+        positive |= {Sym(replace(column.name, accent="bar")) for column in columns}
         powers = [*self.symbols, *(parameter.estimate for parameter in self.parameters)]
         return Atoms([*positive, *map(self.hatted, positive)], powers, self.response)
 
@@ -159,7 +161,9 @@ class SampleModel:
             return isinstance(proof, Proof) and set(proof.conditions) <= set(context.facts)
 
         kept = (f for f in stated if not {f.relation.left, f.relation.right} & {*self._link_heads})
-        more = (fact for fact in derivation.conditions if fact not in stated and not is_implied(fact))
+        more = (
+            fact for fact in derivation.conditions if fact not in stated and not is_implied(fact)
+        )
         return replace(derivation, conditions=(*kept, *more))
 
     def assume_at_estimates(self, work: Working) -> None:

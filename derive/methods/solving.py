@@ -13,6 +13,7 @@ from derive.core.errors import OutOfReachError
 from derive.core.expr import TWO, Expr, Mul, Name, Pow, Relation, Sum, Sym
 from derive.core.tree import names
 from derive.methods.isolating import Move, isolating, neat
+from derive.methods.linear_block import solve_linear_block
 from derive.methods.sampling import SampleModel
 from derive.methods.symbolic import Symbolic, bounded
 from derive.notation.printer import latex
@@ -33,7 +34,9 @@ class Elimination:
 
     def solve(self, equations: Sequence[Equation], unknowns: Sequence[Expr]) -> list[Equation]:
         """`unknown = formula`, in an order in which they can be computed."""
-        pending, self._open = list(equations), list(unknowns)
+        self._solved = solve_linear_block(self._work, self._model, equations, unknowns)
+        pending = [e for e, u in zip(equations, unknowns, strict=True) if u not in self._solved]
+        self._open = [unknown for unknown in unknowns if unknown not in self._solved]
         while self._open:
             with self._work.tentatively() as trial:
                 equation, unknown, moves = bounded(partial(self._easiest, pending))
@@ -74,7 +77,7 @@ class Elimination:
             for unknown in sorted(self._open, key=lambda u: u != own):
                 if moves := self._moves(equation, unknown):
                     answer = self._atoms.tree(moves[-1].right)
-                    cost = len(self._among(answer, self._open)), moves[-1].choice
+                    cost = len(self._among(answer, self._open)), any(m.inverts for m in moves)
                     found.append((cost, len(found), (equation, unknown, moves)))
                     if cost == (0, False):
                         return equation, unknown, moves
@@ -151,10 +154,10 @@ class Elimination:
         )
         with self._work.tentatively() as trial:
             return line.apply(rules.EquationRule(lambda *_: after, reason=reason.strip()))
-        if trial.failed and not move.choice:
+        if trial.failed and not move.inverts:
             raise OutOfReachError("a line of the solution is not proved")
         chosen = self._work.suppose(after, reason)
-        self._work.show(line.relation, "This root solves the equation.", chosen)
+        self._work.show(line.relation, "Check it, by putting it back.", chosen)
         return chosen
 
     def _substitute_back(self, unknown: Expr, needs: list[Expr]) -> None:

@@ -35,17 +35,25 @@ from derive.core.tree import free_symbols
 Symbolic: TypeAlias = sympy.Expr
 _Value = TypeVar("_Value")
 
+
+class Phi(sympy.Function):  # type: ignore[misc]
+    """The standard normal distribution function."""
+
+    def fdiff(self, argindex: int = 1) -> Symbolic:
+        return sympy.exp(-(self.args[0] ** 2) / 2) / sympy.sqrt(2 * sympy.pi)
+
+
 _FUNCTIONS: dict[Any, Any] = {
     **{name: getattr(sympy, name) for name in ("exp", "log", "sin", "cos", "tan", "tanh")},
     **{name: getattr(sympy, name) for name in ("asin", "acos", "atan", "atanh")},
     **{name: getattr(sympy, name) for name in ("factorial", "gamma", "binomial")},
     "abs": sympy.Abs,
+    "Phi": Phi,
 }
 _COMPOSED: dict[str, Callable[[Symbolic], Symbolic]] = {
     "sqrt": sympy.sqrt,
     "expit": lambda u: 1 / (1 + sympy.exp(-u)),
     "logit": lambda u: sympy.log(u / (1 - u)),
-    "Phi": lambda u: (1 + sympy.erf(u / sympy.sqrt(2))) / 2,
     "digamma": lambda u: sympy.polygamma(0, u),
     "trigamma": lambda u: sympy.polygamma(1, u),
 }
@@ -67,6 +75,8 @@ class Atoms:
         leading: Expr | None = None,
     ) -> None:
         self._leading = leading
+        # Which function calls to leave closed, so that SymPy does not multiply them out.
+        self.closed: Callable[[Expr], bool] = lambda _: False
         self._positive = {N, *positive}
         self._powers = {power.base: power for power in powers if isinstance(power, Pow)}
         self._symbols: dict[Expr, Symbolic] = {}
@@ -99,6 +109,8 @@ class Atoms:
                 return self.of(top) / self.of(bottom)
             case Pow(base, exponent):
                 return self.of(base) ** self.of(exponent)
+            case Call() if self.closed(expr):
+                pass
             case Call(name, args) if function := _FUNCTIONS.get(name) or _COMPOSED.get(name):
                 return function(*map(self.of, args))
         return self.atom(expr)
@@ -120,8 +132,8 @@ class Atoms:
         rows = [atom for atom in body.free_symbols if like.index in free_symbols(self.trees[atom])]
         total = sympy.S.Zero
         for term in multiplied_out(body, *rows) if rows else [body]:
-            constant, row = term.as_independent(*rows, as_Add=False) if rows else (term, 1)
-            whole = like.high if row == 1 else replace(like, body=self.tree(sympy.powsimp(row)))
+            constant, row = factors_apart(term, *rows) if rows else (term, 1)
+            whole = like.high if row == 1 else replace(like, body=self.tree(row))
             total += constant * self.of(whole)
         return total
 
@@ -220,6 +232,13 @@ def multiplied_out(value: Symbolic, *containing: Symbolic) -> list[Symbolic]:
         terms = multiplied_out(factor, *containing)
         products = list(sympy.Add.make_args(sympy.Add(*(a * b for a in products for b in terms))))
     return products
+
+
+def factors_apart(term: Symbolic, *symbols: Symbolic) -> tuple[Symbolic, Symbolic]:
+    """The factor without these symbols and the one with them. Powers are split to that end."""
+    split = sympy.expand_power_exp(sympy.expand_power_base(term))
+    without, holding = split.as_independent(*symbols, as_Add=False)
+    return without, sympy.powsimp(holding)
 
 
 class _Overrun(BaseException):

@@ -1,4 +1,4 @@
-"""A parameter that sets an end of the support. Its estimate is at a boundary, not at a zero score."""
+"""Maxima that a zero score does not find: at an end of the support, and at a corner."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,12 +6,15 @@ from typing import Literal
 import sympy
 
 from derive.core.errors import ModelError
-from derive.core.expr import ONE, ZERO, Expr, Extreme, Neg, Relation, call
-from derive.core.tree import names
+from derive.core.expr import ONE, ZERO, Apply, Expr, Extreme, Neg, Relation, Sym, call
+from derive.core.tree import names, substitute, walk
+from derive.methods.families import MEDIAN
 from derive.methods.sampling import SampleModel, defining
 from derive.notation.printer import latex, pretty
 from derive.prove.prover import Proof, prove
 from derive.steps.record import Parameter
+from derive.steps.terms import is_call
+from derive.steps.theorems import Theorem
 from derive.steps.working import Chain, Working
 
 
@@ -62,6 +65,39 @@ def at_boundary(
     reason = f"The {'largest' if rises else 'smallest'} value that this allows is the best."
     work.define(defining(parameter.estimate, edge), reason)
     return Relation(parameter.estimate, "=", edge)
+
+
+def has_corner(parameter: Parameter, model: SampleModel) -> bool:
+    kinks = (node for node in walk(model.unlinked(model.density)) if is_call(node, "abs"))
+    return any(model.is_random(kink) and names(parameter.symbol) <= names(kink) for kink in kinks)
+
+
+def at_median(work: Working, model: SampleModel, parameter: Parameter, line: Chain) -> Relation:
+    """The estimate, if the parameter is only in one term −c Σ|x_i − θ|."""
+    symbol, atoms = parameter.symbol, model.atoms()
+    deviations = model.total(call("abs", model.response - symbol))
+    turned = model.total(call("abs", symbol - model.response))
+    value = atoms.of(substitute(line.right, {turned: deviations}))
+    weight, rest = (
+        atoms.tree(part)
+        for part in (value.diff(atoms.of(deviations)), value.subs(atoms.of(deviations), 0))
+    )
+    if names(symbol) <= names(weight + rest) or not _holds(work, Relation(weight, "<", ZERO)):
+        raise ModelError(
+            f"The likelihood has corners in {pretty(symbol)}, so it has no score there. Give it as "
+            "a known constant, or use a smooth density."
+        )
+    work.section(
+        "The maximum is at a corner",
+        f"An absolute value has no derivative at zero. But ${latex(symbol)}$ is only in "
+        f"${latex(deviations)}$, so the likelihood is greatest where that is least.",
+    )
+    falls = work.show(Relation(weight, "<", ZERO), "This is its coefficient in the log-likelihood.")
+    column = Sym(model.response.name, (), (model.size, ONE))
+    formula = Relation(parameter.estimate, "=", Apply(MEDIAN, (column,)))
+    work.cite(Theorem.MEDIAN, formula, falls)
+    work.say("With an even number of rows, any value between the middle two does as well.")
+    return formula
 
 
 def _holds(work: Working, relation: Relation) -> bool:

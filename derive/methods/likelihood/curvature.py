@@ -18,6 +18,7 @@ from derive.steps.terms import Term, product, signed_terms, total
 from derive.steps.working import Equation, Line, Working
 
 Matrix = tuple[tuple[Expr, ...], ...]
+_LARGEST_PROVED = 3
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,8 @@ def at_solution(
     work: Working, model: SampleModel, hessian: Matrix, equations: Sequence[Equation]
 ) -> tuple[Fact, ...]:
     """Shows that a root of the score is a maximum. Gives what remains to test on the data."""
+    if len(hessian) > _LARGEST_PROVED:
+        return _left_to_test(work, hessian)
     there = mapped(hessian, [model.hatted(cell) for cell in entries(hessian)])
     line = work.chain(as_formula(there))
     with work.tentatively():
@@ -146,7 +149,10 @@ def _quadratic_form(work: Working, model: SampleModel, hessian: Matrix, name: Ex
         model.total(factorised(total(summand), model)), work.context
     )
     work.chain(direction.T * name * direction).apply(
-        r.Rule(lambda *_: weights_first(squares, model), reason="For any direction, multiply out and factorise.").key(),
+        r.Rule(
+            lambda *_: weights_first(squares, model),
+            reason="For any direction, multiply out and factorise.",
+        ).key(),
         r.sign("<=", "Each term is a positive weight times a square.").key(),
     )
 

@@ -3,21 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from derive.algebra.unfolding import unfolded
 from derive.core.context import Definition, Fact
 from derive.core.errors import ModelError
-from derive.core.expr import MINUS_ONE, ZERO, Call, Expr, Grid, Name, Pow, Relation, Sym
+from derive.core.expr import MINUS_ONE, ZERO, Expr, Grid, Name, Pow, Relation, Sym
 from derive.core.shapes import shape_of
 from derive.core.tree import walk
 from derive.methods.estimator_moments import mean_and_variance
 from derive.methods.likelihood import curvature
-from derive.methods.likelihood.boundary import at_boundary, sets_support
+from derive.methods.likelihood.boundary import at_boundary, at_median, has_corner, sets_support
 from derive.methods.likelihood.curvature import Matrix
 from derive.methods.likelihood.information import bounds, information
 from derive.methods.likelihood.score import Derivatives, hessian, log_likelihood, score
 from derive.methods.sampling import SampleModel, defining
 from derive.methods.solving import Elimination
-from derive.notation.printer import latex, pretty
+from derive.notation.printer import latex
 from derive.steps.record import Derivation, Estimator, Parameter
+from derive.steps.terms import Term, is_call
 from derive.steps.working import Stated, Working
 
 _WHY = "The estimate is the value of the parameters under which the data are most likely."
@@ -30,31 +32,38 @@ def likelihood_derivation(model: SampleModel) -> Derivation:
 
 def maximise(work: Working, model: SampleModel, *, inference: bool = True) -> Estimator:
     """Writes the derivation into `work`. Without `inference` it stops at the estimator."""
-    _check_smooth(model)
+    if (
+        any(
+            model.varies(node) and model.is_random(node)
+            for node in walk(model.density)
+            if is_call(node, "binomial")
+        )
+        and model.family
+    ):
+        raise ModelError("The number of trials must be known. Leave it out of the parameters.")
     model.introduce(work)
     line = log_likelihood(work, model).result("log-likelihood")
-    first = score(work, model, line)
-    for parameter, slope in zip(model.parameters, first.score, strict=True):
-        slope.result(f"score({parameter.given})")
+    corners = {p: at_median(work, model, p, line) for p in model.parameters if has_corner(p, model)}
+    smooth = [parameter for parameter in model.parameters if parameter not in corners]
+    first = score(work, model, line, tuple(parameter.symbol for parameter in smooth))
 
-    formulas, regular = [], []
-    for parameter, slope in zip(model.parameters, first.score, strict=True):
-        edge = sets_support(parameter, model) and at_boundary(work, model, parameter, slope)
-        formulas += [edge] if edge else []
-        regular += [] if edge else [parameter]
-    inner = replace(
-        first,
-        by=tuple(parameter.symbol for parameter in regular),
-        score=tuple(first.score[model.parameters.index(parameter)] for parameter in regular),
-    )
+    formulas, slopes = list(corners.values()), {}
+    for parameter, slope in zip(smooth, first.score, strict=True):
+        slope.result(f"score({parameter.given})")
+        if sets_support(parameter, model) and (edge := at_boundary(work, model, parameter, slope)):
+            formulas.append(edge)
+        else:
+            slopes[parameter] = slope
+    regular = list(slopes)
+    inner = replace(first, by=tuple(p.symbol for p in regular), score=tuple(slopes.values()))
     second: Matrix = ()
     untested: tuple[Fact, ...] = ()
     if regular:
         solved, second, untested = _stationary(work, model, inner, regular)
         if formulas and not solved:
             raise ModelError(
-                "One parameter is at the edge of the support and the others have no closed form. "
-                "Take the edge as a known constant: leave it out of the parameters."
+                "One parameter is not found by its score, and the others have no closed form. "
+                "Take that one as a known constant: leave it out of the parameters."
             )
         formulas += solved
     for formula in formulas:
@@ -97,16 +106,6 @@ def maximise(work: Working, model: SampleModel, *, inference: bool = True) -> Es
     )
 
 
-def _check_smooth(model: SampleModel) -> None:
-    for node in walk(model.unlinked(model.density)):
-        if isinstance(node, Call) and node.function == "abs" and model.is_random(node):
-            if model.varies(node):
-                raise ModelError(
-                    f"The likelihood has a corner wherever {pretty(node)} is zero, so it has no "
-                    "score. Give the location as a known constant, or try the method of moments."
-                )
-
-
 def _stationary(
     work: Working, model: SampleModel, first: Derivatives, parameters: Sequence[Parameter]
 ) -> tuple[list[Relation], Matrix, tuple[Fact, ...]]:
@@ -124,6 +123,13 @@ def _stationary(
     work.section("Is it a maximum?")
     second = hessian(work, model, first)
     if explicit:
+        divisors = (base for line in solved for base in Term.of(line.right).denominator.bases)
+        fixed = (
+            divisor for divisor in divisors if not model.is_random(unfolded(divisor, work.context))
+        )
+        work.context = work.context.assuming(
+            *(Relation(d, "!=", ZERO) for d in fixed if d != model.size)
+        )
         untested = curvature.at_solution(work, model, second, equations)
         return [line.relation for line in solved], second, untested
     name = second[0][0]

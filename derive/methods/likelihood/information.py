@@ -100,6 +100,7 @@ def _mean(cell: Expr, model: SampleModel, context: Context) -> Expr:
         return cell
     assert model.mean is not None and model.variance is not None
     atoms = model.atoms()
+    atoms.closed = lambda node: not model.is_random(node)
     y, value, means = atoms.of(model.response), atoms.of(cell), {}
     for atom in sorted(value.free_symbols, key=str):
         if isinstance(found := atoms.trees[atom], Sum) and model.is_random(found):

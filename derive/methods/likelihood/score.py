@@ -66,16 +66,17 @@ def _powers_apart(model: SampleModel) -> r.Rule:
     return r.Rule(lambda expr, _: everywhere(expr, apart), reason="")
 
 
-def score(work: Working, model: SampleModel, line: Chain) -> Derivatives:
-    work.section("The score")
+def score(work: Working, model: SampleModel, line: Chain, by: tuple[Expr, ...]) -> Derivatives:
+    if by:
+        work.section("The score")
     links = tuple(
         _link_slope(work, model, link, symbol)
         for link in model.links
-        for symbol in model.symbols
+        for symbol in by
         if free_symbols(symbol) <= free_symbols(link.body)
     )
-    slopes = tuple(_derivative(work, model, line, symbol, links) for symbol in model.symbols)
-    return Derivatives(model.symbols, line, slopes, links)
+    slopes = tuple(_derivative(work, model, line, symbol, links) for symbol in by)
+    return Derivatives(by, line, slopes, links)
 
 
 def hessian(work: Working, model: SampleModel, first: Derivatives) -> tuple[tuple[Expr, ...], ...]:
@@ -144,6 +145,7 @@ def weights_first(expr: Expr, model: SampleModel) -> Expr:
 
 def factorised(expr: Expr, model: SampleModel) -> Expr:
     atoms = model.atoms()
+    atoms.closed = model.varies
     return atoms.tree(bounded(lambda: sympy.factor(atoms.of(expr))))
 
 
