@@ -6,10 +6,12 @@ from typing import Any
 
 from derive.api.result import Result, recorded
 from derive.core import claim as core
-from derive.notation.printer import latex, pretty
+from derive.notation.printer import latex
 from derive.prove.checking import check_claim
 from derive.render.page import Page
-from derive.render.pages.verdict import headline, verdict_page
+from derive.render.pages.derivation import condition_text
+from derive.render.pages.verdict import headline, reason_text, verdict_page
+from derive.render.writers.terminal import plain
 
 _EXIT_STATUS = {"proved": 0, "refuted": 1, "undecided": 3}
 
@@ -54,10 +56,10 @@ class Verdict(Result):
             "summary": headline(record),
             "read_as": latex(claim.links),
             "context": claim.context.name,
-            "conventions": [*claim.context.conventions, *claim.readings],
-            "conditions": [fact.words or pretty(fact.relation) for fact in record.conditions],
+            "conventions": list(map(plain, (*claim.context.conventions, *claim.readings))),
+            "conditions": [plain(condition_text(fact)) for fact in record.conditions],
             "link": None if record.link is None else record.link + 1,
-            "reason": record.reason or None,
+            "reason": plain(reason_text(record)) or None,
             "counterexample": example
             and {
                 "values": dict(example.values),
@@ -67,7 +69,7 @@ class Verdict(Result):
             },
             "suggestion": self.suggestion,
             "edit": record.repair and record.repair.edit,
-            "remarks": list(record.remarks),
+            "remarks": list(map(plain, record.remarks)),
         }
 
 

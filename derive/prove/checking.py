@@ -7,6 +7,7 @@ from derive.core.budget import Budget
 from derive.core.claim import Verdict
 from derive.core.context import Context
 from derive.core.errors import DeriveError
+from derive.core.expr import Num
 from derive.notation.printer import latex
 from derive.prove.evaluator.survey import Glossary
 from derive.prove.repairs import Links
@@ -43,6 +44,9 @@ def check_claim(
     if verdict.link is None or verdict.scope != "general":
         return verdict
     link = claim.links[verdict.link]
+    if any(isinstance(side, Num) and side.printed for side in (link.left, link.right)):
+        remark = "To check a figure from a fit, give its data and model."
+        return replace(verdict, remarks=(*verdict.remarks, remark))
     averages = Glossary(claim.context).mentions((link.left, link.right)).averages
     if averages and (word := next(filter(holds_if, _FORGOTTEN), None)):
         remark = f"It holds if the random terms are {word}: assume “{word}”."

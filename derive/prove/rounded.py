@@ -80,11 +80,13 @@ def compare_rounded(
     Matrices are compared entry by entry. Raises `DataError` if a value is missing or undefined.
     """
     figures = [_figure(side) for side in (relation.left, relation.right)]
-    printed = 1 if figures[1] else 0 if figures[0] else None
+    slacks = [_half_unit(each[0]) * abs(each[1]) if each else Fraction(-1) for each in figures]
+    # Of two figures, the coarser is the rounded one.
+    printed = None if not any(figures) else int(slacks[1] >= slacks[0])
     inputs: dict[Name, Num] = {}
     sides = [
-        side if k == printed else _named(side, inputs)
-        for k, side in enumerate((relation.left, relation.right))
+        side if figure else _named(side, inputs)
+        for figure, side in zip(figures, (relation.left, relation.right), strict=True)
     ]
     context = _with_named_decimals(context, inputs)
 
@@ -95,7 +97,7 @@ def compare_rounded(
         return [[x for row in sheet.value(side, budget).rows for x in row] for side in sides]
 
     figure = None if printed is None else figures[printed]
-    slack = _half_unit(figure[0]) * abs(figure[1]) if figure else Fraction(0)
+    slack = max(Fraction(0), *slacks)
     centre = evaluated({})
     outcomes = [_outcome(evaluated, centre, k, inputs, slack) for k in range(len(centre[0]))]
     worst = min(range(len(outcomes)), key=lambda k: get_args(Agreement).index(outcomes[k]))
@@ -107,7 +109,7 @@ def compare_rounded(
     if printed is None or figure is None:
         return Rounding(outcomes[worst], digits, left, right, None, None)
     corrected = None
-    if outcomes[worst] == "differs":
+    if outcomes[worst] == "differs" and "e" not in (right, left)[printed]:
         old = (relation.left, relation.right)[printed]
         new = _refigured(old, figure[0], numbers[1 - printed] / figure[1])
         corrected = replace(relation, right=new) if printed else replace(relation, left=new)
@@ -162,9 +164,9 @@ def _figure(side: Expr) -> tuple[Num, Fraction] | None:
 def _refigured(side: Expr, old: Num, number: Fraction) -> Expr:
     """`side` with the right digits, as many as were printed but at least two."""
     places = -_exponent(old)
-    while number and (abs(number) * 10**places < 10 and (number * 10**places).denominator > 1):
-        places += 1
-    digits = Decimal(round(abs(number) * Fraction(10) ** places)).scaleb(-places)
+    if number:
+        places = max(places, 1 - Decimal(decimal_text(number)).adjusted())
+    digits = Decimal(f"{round(abs(number) * Fraction(10) ** places)}e{-places}")
     new = Num(Fraction(digits), f"{digits:f}" if places > 0 else "")
 
     def swapped(node: Expr) -> Expr:

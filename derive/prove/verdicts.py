@@ -10,10 +10,12 @@ from derive.core.budget import Budget
 from derive.core.claim import Claim, Counterexample, Repair, Verdict
 from derive.core.context import Context
 from derive.core.errors import DeriveError, OutOfReachError
-from derive.core.expr import Relation
+from derive.core.expr import Derivative, Relation
+from derive.core.tree import names, walk
 from derive.notation.printer import pretty
 from derive.prove.evaluator.given import Given, Worksheet
 from derive.prove.evaluator.requirements import ALLOWED_SIGNS
+from derive.prove.evaluator.survey import Glossary
 from derive.prove.evaluator.trial import NO_DATA, generic_data, survives, try_relation
 from derive.prove.prover import Proof, prove
 from derive.prove.repairs import Links, find_repair
@@ -64,7 +66,7 @@ def is_proved(claim: Claim, budget: Budget) -> bool:
 def _rival_remarks(claim: Claim, budget: Budget) -> Iterator[str]:
     for words, rival in rival_claims(claim):
         if is_proved(rival, budget):
-            yield f"Books differ here: it holds with {words}."
+            yield f"Books differ here: it holds if we take {words}."
             return
 
 
@@ -128,8 +130,8 @@ def _decided(claim: Claim, link: Relation, budget: Budget) -> Verdict:
         if proof.counterexample:
             return Verdict(claim, "undecided", reason=proof.reason)
         obstacle = proof.reason
-    if doubtful := unexplained(replace(claim, links=(link,))):
-        return Verdict(claim, "undecided", reason=hint(doubtful, context))
+    if doubt := _doubt(replace(claim, links=(link,))):
+        return Verdict(claim, "undecided", reason=doubt)
     trial = try_relation(link, context, thorough=True, budget=budget.share(_SEARCH_SECONDS))
     counterexample = trial.counterexample or glance.counterexample
     if counterexample is None:
@@ -141,6 +143,20 @@ def _decided(claim: Claim, link: Relation, budget: Budget) -> Verdict:
         )
         return Verdict(claim, "undecided", "rounded", reason=reason)
     return Verdict(claim, "refuted", counterexample=counterexample)
+
+
+def _doubt(claim: Claim) -> str:
+    """Why a counterexample would show nothing: the author means more than was read."""
+    if doubtful := unexplained(claim):
+        return hint(doubtful, claim.context)
+    glossary = Glossary(claim.context)
+    for node in (x for link in claim.links for side in (link.left, link.right) for x in walk(side)):
+        if isinstance(node, Derivative):
+            found = glossary.mentions([node.body])
+            if found.names and not found.averages and found.names.isdisjoint(names(node.variable)):
+                body, variable = pretty(node.body), pretty(node.variable)
+                return f"{body} is not known to depend on {variable}; say how with `let`"
+    return ""
 
 
 def _from_proof(claim: Claim, proof: Proof, budget: Budget) -> Verdict:

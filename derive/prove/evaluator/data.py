@@ -99,7 +99,7 @@ class Space:
 
     def domain(self, key: Key) -> Domain:
         if key.kind == "outcomes":
-            return _COUNT
+            return Domain(low=(fmpq(2), False), whole=True)
         if key.kind in ("up", "down", "spread"):
             return _POSITIVE
         if key.kind not in ("", "outcome"):

@@ -14,7 +14,7 @@ from derive.prove.evaluator.numerals import listed, show, show_apart
 from derive.prove.evaluator.reals import Scalar, is_zero, sign
 from derive.prove.evaluator.search import Failure, Search
 from derive.prove.evaluator.shrinking import coordinates_of
-from derive.prove.evaluator.sources import Finite, Normal, Source
+from derive.prove.evaluator.sources import Finite, Listed, Normal, Source
 
 Row = tuple[str, str]
 
@@ -38,8 +38,8 @@ def described(failure: Failure, search: Search) -> Counterexample:
     remarks = []
     if outcomes is not None:
         remarks.append(f"Random names list their values in {outcomes} equally likely outcomes.")
-    if len(scope.chance.sources) > 1:
-        remarks.append("The random terms are independent.")
+    if len(scope.chance.variables) > 1:
+        remarks.append("Draws from the laws listed are independent.")
     return Counterexample(tuple(rows), *show_apart(*failure.sides), " ".join(remarks))
 
 
@@ -48,8 +48,16 @@ def _name(key: Key) -> str:
 
 
 def _numbers(read: Mapping[Key, Scalar]) -> Iterator[Row]:
+    columns = {key.name for key in read if key.indices}
+
     def order(key: Key) -> tuple[object, ...]:
-        return (not key.indices, repr(key.name), str(key.kind), key.indices, key.part[1:])
+        return (
+            not key.indices and key.name not in columns,
+            repr(key.name),
+            str(key.kind),
+            key.indices,
+            key.part[1:],
+        )
 
     for (name, kind), group in groupby(sorted(read, key=order), lambda key: (key.name, key.kind)):
         keys = list(group)
@@ -73,7 +81,8 @@ def _sequence(name: Name, values: dict[tuple[int, ...], Scalar]) -> Iterator[Row
     """Members 1, 2, … as one list, and the others one by one."""
     length = next(k for k in range(len(values) + 1) if (k + 1,) not in values)
     if length > 1:
-        yield _name(Key(name)), listed([values.pop((k + 1,)) for k in range(length)])
+        label = pretty(Sym(name, (symbol("i"),))) if () in values else _name(Key(name))
+        yield label, listed([values.pop((k + 1,)) for k in range(length)])
     yield from ((_name(Key(name, indices)), show(x)) for indices, x in values.items())
 
 
@@ -103,6 +112,9 @@ def _combination(terms: list[tuple[Scalar, str]]) -> str:
 def _law(source: Source) -> str:
     if isinstance(source, Normal):
         return f"normal with mean 0 and variance {show(source.variance)}"
+    if isinstance(source, Listed):
+        orders, moments = map(listed, zip(*sorted(source.moments.items()), strict=True))
+        return f"as assumed; its central moments of orders {orders} are {moments}"
     if not isinstance(source, Finite):
         return f"Poisson with mean {show(source.mean)}"
     values, chances = zip(*source.table, strict=True)
@@ -143,5 +155,5 @@ def _separate_laws(chance: Chance, variables: Mapping[Key, Variable]) -> Iterato
     for text, keys in texts.items():
         member = Sym(keys[0].name, (symbol("i"),)) if len(keys) == len(variables) > 1 else None
         names = [pretty(member)] if member else list(map(_name, keys))
-        centred = centres != {"0"} and (len(centres) > 1 or text.startswith("normal"))
+        centred = centres != {"0"} and (len(centres) > 1 or text.startswith(("normal", "as")))
         yield "law of " + ", ".join(f"{x} − E[{x}]" if centred else x for x in names), text

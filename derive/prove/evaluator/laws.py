@@ -46,7 +46,7 @@ from derive.prove.evaluator.reals import (
     settled_sign,
     whole,
 )
-from derive.prove.evaluator.sources import Finite, Normal, Poisson, Source, three_points
+from derive.prove.evaluator.sources import Finite, Listed, Normal, Poisson, Source, three_points
 
 if TYPE_CHECKING:
     from derive.prove.evaluator.scope import Bound, Scope
@@ -139,9 +139,7 @@ class Chance:
             return
         tables = [s.table for k in needed if isinstance(s := self.sources[k], Finite)]
         if len(tables) < len(needed):
-            raise OutOfReachError(
-                "under a normal or Poisson law, only the means of polynomials are worked out"
-            )
+            raise OutOfReachError("under a named law, only the means of polynomials are worked out")
         count = before * prod(map(len, tables))
         at_most(count, MOST_OUTCOMES, "a table of outcomes")
         for rows in product(*tables):
@@ -266,6 +264,9 @@ class Chance:
                 coin = Finite(((NOUGHT, 1 - mean), (UNITY, mean)))
                 source = self._added(coin if law.family == "bernoulli" else Poisson(mean))
                 self.variables[member] = Variable(NOUGHT, {source: UNITY})
+            elif not law.family and scope.glossary.is_listed(law):
+                known = {order: scope.number(moment, bound) for (order,), moment in law.central}
+                self.variables[member] = Variable(mean, {self._added(Listed(known)): UNITY})
             else:
                 choices = Key(column, () if law.identical else row)
                 self._extend((law.columns, row), member, mean, between, choices, law.family)

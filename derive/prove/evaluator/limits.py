@@ -11,9 +11,9 @@ from derive.core.budget import Budget
 from derive.core.errors import OutOfReachError
 
 PRECISION_BITS = 512
-MOST_BITS = 200_000
+MOST_BITS = 50_000
 MOST_TERMS = 1_000_000
-MOST_CELLS = 1_000_000
+MOST_CELLS = 250_000
 MOST_OUTCOMES = 750
 _STEPS_BETWEEN_CHECKS = 500
 

@@ -23,6 +23,7 @@ from derive.prove.evaluator.reals import (
 
 Rows: TypeAlias = list[list[Scalar]]
 _MOST_POWER = 1000
+_MOST_BIT_STEPS = 200_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,15 +138,22 @@ def product(factors: Iterable[Value]) -> Value:
     return waiting[0] if number is UNITY else scaled(waiting[0], number)
 
 
-def _is_rational(rows: Rows) -> bool:
-    return all(type(cell) is fmpq for row in rows for cell in row)
+def _rational(rows: Rows, steps_per_cell: int) -> fmpq_mat | None:
+    """For flint, if every entry is a fraction. Its work cannot be interrupted, so it is capped."""
+    flat = [cell for row in rows for cell in row]
+    if not all(type(cell) is fmpq for cell in flat):
+        return None
+    bits = sum(cell.height_bits() + 8 for cell in flat)
+    at_most(bits * steps_per_cell, _MOST_BIT_STEPS, "a matrix")
+    return fmpq_mat(rows)
 
 
 def _times(a: Rows, b: Rows) -> Value:
     at_most(len(a) * len(b[0]), MOST_CELLS, "a matrix")
     spend(len(a) * len(b[0]))
-    if _is_rational(a) and _is_rational(b):
-        return matrix((fmpq_mat(a) * fmpq_mat(b)).tolist())
+    first, second = _rational(a, len(b[0])), _rational(b, len(a))
+    if first is not None and second is not None:
+        return matrix((first * second).tolist())
     columns = list(zip(*b, strict=True))
 
     def cell(row: int, column: int) -> Scalar:
@@ -191,8 +199,8 @@ def clear_column(rows: Rows, pivot: int, column: int) -> None:
 
 def determinant(value: Value) -> Scalar:
     rows = square_rows(value)
-    if _is_rational(rows):
-        return fmpq_mat(rows).det()
+    if (exact := _rational(rows, len(rows) ** 2)) is not None:
+        return exact.det()
     if len(rows) > 3:
         return _eliminate(list(rows))
     if len(rows) == 1:
@@ -203,9 +211,9 @@ def determinant(value: Value) -> Scalar:
 
 def inverse(value: Value) -> Value:
     rows = square_rows(value)
-    if _is_rational(rows):
+    if (exact := _rational(rows, len(rows) ** 2)) is not None:
         try:
-            return matrix(fmpq_mat(rows).inv().tolist())
+            return matrix(exact.inv().tolist())
         except ZeroDivisionError:
             raise UndefinedError("a matrix is singular") from None
     joined = [row + unit for row, unit in zip(rows, rows_of(identity(len(rows))), strict=True)]

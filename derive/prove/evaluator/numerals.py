@@ -34,6 +34,8 @@ def show_apart(left: Value, right: Value) -> tuple[str, str]:
 
 
 def _scalar(x: Scalar, digits: int) -> str:
+    if isinstance(x, int):
+        return str(x)
     if isinstance(x, fmpq) and x.height_bits() < _LONGEST_BITS:
         return str(x)
     if isinstance(x, Surd) and x.factor.height_bits() + x.radicand.bit_length() < _LONGEST_BITS:

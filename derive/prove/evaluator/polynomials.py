@@ -11,6 +11,7 @@ from derive.prove.evaluator.reals import UNITY, Arithmetic, Scalar, bounded, is_
 _BYTE = 8
 _MOST_DEGREE = 64
 _MOST_PRODUCTS = 400_000
+_MOST_UNKNOWNS = 250
 
 
 class NotPolynomialError(Exception):
@@ -95,6 +96,7 @@ def require_polynomial(x: Scalar) -> Scalar:
 
 
 def unknown(number: int) -> Polynomial:
+    at_most(number, _MOST_UNKNOWNS, "a set of random terms")
     return Polynomial({1 << (_BYTE * number): UNITY}, 1)
 
 

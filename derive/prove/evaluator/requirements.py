@@ -40,7 +40,7 @@ from derive.prove.evaluator.matrices import Matrix, Value, cells, dimensions, si
 from derive.prove.evaluator.polynomials import NotPolynomialError
 from derive.prove.evaluator.reals import NOUGHT, UNITY, Scalar, settled_sign
 from derive.prove.evaluator.scope import Bound, Scope
-from derive.prove.evaluator.survey import Glossary, Mentions, is_plain, random_names
+from derive.prove.evaluator.survey import Glossary, Mentions, is_plain
 
 ALLOWED_SIGNS: Mapping[Comparison, tuple[int, ...]] = {
     "=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1),
@@ -202,7 +202,8 @@ def _implied(law: Law) -> Iterator[Relation]:
             spreads = [law.variance]
         case RandomVector(Sym(shape=(size, _))):
             yield from _deviations(law.covariance)
-            yield Relation(law.covariance, ">=", Filled("zeros", (size, size)))
+            comparison: Comparison = ">" if isinstance(law.covariance, Sym) else ">="
+            yield Relation(law.covariance, comparison, Filled("zeros", (size, size)))
     for variance in spreads:
         yield from _deviations(variance)
         yield Relation(variance, ">", ZERO)
@@ -271,12 +272,12 @@ def _existence(law: Law, glossary: Glossary) -> Iterator[Requirement]:
     """That some law has the parameters drawn."""
     if isinstance(law, Autoregression):
         yield Requirement(lambda scope, _: scope.chance.autocovariance(law, 0), ">")
-    if not isinstance(law, IndependentRows):
+    if not isinstance(law, IndependentRows) or glossary.is_listed(law):
         return
     row = (1,) if law.index else ()
 
     def built(scope: Scope, _: Bound) -> Scalar:
-        scope.chance.variable(law, Key(random_names(law)[-1], row))
+        scope.chance.variable(law, Key(law.columns[-1], row))
         return UNITY
 
     def excess(powers: tuple[int, ...], moment: Expr, scope: Scope, _: Bound) -> Scalar:
@@ -286,6 +287,5 @@ def _existence(law: Law, glossary: Glossary) -> Iterator[Requirement]:
     if len(law.columns) > 1:
         yield Requirement(built, ">")
     for powers, moment in law.central:
-        named = isinstance(moment, Sym) and moment.name not in glossary.definitions
-        if sum(powers) > 2 and not named:
+        if sum(powers) > 2 and not glossary.is_named(moment):
             yield Requirement(partial(excess, powers, moment), "=")

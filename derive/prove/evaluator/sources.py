@@ -1,5 +1,6 @@
 """The independent random terms from which every law is built."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import comb, prod
 from typing import TypeAlias
@@ -67,7 +68,20 @@ class Poisson:
         return moments[order]
 
 
-Source: TypeAlias = Finite | Normal | Poisson
+@dataclass(frozen=True)
+class Listed:
+    """A law such as the exponential, of mean 0, known here by some of its central moments."""
+
+    moments: Mapping[int, Scalar]
+    extremes = ()
+
+    def moment(self, order: int) -> Scalar:
+        if order > 1 and order not in self.moments:
+            raise OutOfReachError(f"moment number {order} of this law is not known")
+        return self.moments.get(order, NOUGHT)
+
+
+Source: TypeAlias = Finite | Normal | Poisson | Listed
 
 
 def three_points(variance: Scalar, up: Scalar, down: Scalar) -> Finite:

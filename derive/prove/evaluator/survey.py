@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from derive.contexts.randomness import variables_of
 from derive.core.context import (
     Autoregression,
     Context,
@@ -88,21 +89,10 @@ def _written(expr: Expr, variables: frozenset[Name] = frozenset()) -> Mentions:
     return found
 
 
-def variables_of(definition: Definition) -> frozenset[Name]:
+def _placeholders(definition: Definition) -> frozenset[Name]:
     """The subscripts in a definition's head that stand for any number."""
     indices = definition.head.indices if isinstance(definition.head, Sym) else ()
     return frozenset(index.name for index in indices if isinstance(index, Sym))
-
-
-def random_names(law: Law) -> tuple[Name, ...]:
-    match law:
-        case IndependentRows():
-            return law.columns
-        case RandomVector():
-            return (law.vector.name,)
-        case Autoregression():
-            return (law.series, law.noise)
-    return law.variables
 
 
 def _written_in_law(law: Law) -> Iterator[Mentions]:
@@ -126,7 +116,7 @@ class Glossary:
         self.definitions: dict[Name, list[Definition]] = {}
         for definition in reversed(context.definitions):
             self.definitions.setdefault(definition.head.name, []).append(definition)
-        self.laws = {name: law for law in context.laws for name in random_names(law)}
+        self.laws = {name: law for law in context.laws for name in variables_of(law)}
         self.ranges = {span.index.name: span for span in context.ranges}
         self.autocovariances = {
             law.autocovariance: law for law in context.laws if isinstance(law, Autoregression)
@@ -150,7 +140,7 @@ class Glossary:
         """What the definitions of a name mention."""
         if name not in self._behind:
             self._behind[name] = Mentions()  # the vector e may be defined by the entries e_i
-            bodies = (_written(d.body, variables_of(d)) for d in self.definitions.get(name, ()))
+            bodies = (_written(d.body, _placeholders(d)) for d in self.definitions.get(name, ()))
             self._behind[name] = self._followed(bodies)
         return self._behind[name]
 
@@ -163,6 +153,14 @@ class Glossary:
         if name not in self._open:
             self._open[name] = self.indices(self.behind(name))
         return self._open[name]
+
+    def is_named(self, moment: Expr) -> bool:
+        return isinstance(moment, Sym) and moment.name not in self.definitions
+
+    def is_listed(self, law: IndependentRows) -> bool:
+        """Whether formulas give all the higher moments, so that no law of our choosing will do."""
+        higher = [moment for powers, moment in law.central if sum(powers) > 2]
+        return len(law.columns) == 1 and bool(higher) and not any(map(self.is_named, higher))
 
     def needs_formulas(self, definition: Definition, use: Apply) -> bool:
         """Whether the arguments' values are not enough, as when se(u) takes the variance of u."""

@@ -8,7 +8,7 @@ from derive.core.budget import Budget
 from derive.core.claim import Counterexample
 from derive.core.context import Context
 from derive.core.errors import OutOfReachError, ShapeError
-from derive.core.expr import Relation
+from derive.core.expr import N, Relation
 from derive.prove.evaluator.data import Data, Plan, Style
 from derive.prove.evaluator.describing import described
 from derive.prove.evaluator.limits import UndefinedError, working
@@ -35,6 +35,7 @@ _GENERIC = (
     Plan(7, 2, "signed", 12),
     *(Plan(3 + seed % 3, 2, "mixed", 2 * seed) for seed in range(7, 27)),
 )
+_EDGES = tuple(Plan(2 + seed // 4, 2, "small", 200 + seed) for seed in range(6))
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def try_relation(
     try:
         with working(budget):
             search = Search(relation, context)
-            failure, trial = _run(search, _GENERIC, _ENOUGH_AGREEMENTS)
+            failure, trial = _glance(search, _GENERIC)
         if thorough:
             failure, trial = _widened(search, failure, trial, budget)
         if failure is None:
@@ -72,7 +73,7 @@ def survives(relation: Relation, context: Context, budget: Budget) -> bool:
     """Whether the relation holds on generic data. Most false ones cost a single evaluation."""
     try:
         with working(budget):
-            failure, trial = _run(Search(relation, context), _GENERIC[:8], _ENOUGH_AGREEMENTS)
+            failure, trial = _glance(Search(relation, context), _GENERIC[:8])
     except (OutOfReachError, ShapeError):
         return False
     return failure is None and trial.agreements > 0
@@ -90,12 +91,27 @@ def generic_data(relation: Relation, context: Context, budget: Budget) -> Iterat
                 yield sample[0]
 
 
+def _glance(search: Search, plans: Iterable[Plan]) -> tuple[Failure | None, Trial]:
+    """An equation that holds on generic data is likely true. An inequality fails at its edges."""
+    failure, trial = _run(search, plans, _ENOUGH_AGREEMENTS)
+    if not failure and trial.agreements and search.relation.comparison != "=":
+        failure = _run(search, _EDGES, len(_EDGES))[0]
+    return failure, trial
+
+
 def _widened(
     search: Search, known: Failure | None, trial: Trial, budget: Budget
 ) -> tuple[Failure | None, Trial]:
-    plans = _from_small_to_large(search.relation.comparison != "=")
+    if known and known.sides is None:
+        return known, trial
+    # A design with no more rows than columns is a poor example, so it comes last.
+    sizes = search.setting.space.sizes
+    least = 3 if N.name in sizes and len(sizes) > 1 else 2
+    plans = sorted(
+        _from_small_to_large(search.relation.comparison != "="), key=lambda p: p.n < least
+    )
     if known:
-        plans = (plan for plan in plans if 1 < plan.n <= known.data.plan.n)
+        plans = [plan for plan in plans if least <= plan.n <= known.data.plan.n]
     with working(budget.share(_SHRINKING_SECONDS) if known else budget):
         found, wider = _run(search, plans, None)
     if failure := found or known:

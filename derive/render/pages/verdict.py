@@ -36,6 +36,11 @@ def headline(verdict: Verdict) -> str:
     return titles[verdict.scope][verdict.outcome == "refuted"]
 
 
+def reason_text(verdict: Verdict) -> Text:
+    """The algebra's reasons are prose with maths; one about data may quote a user's column."""
+    return verdict.reason if verdict.scope == "general" else Verbatim(verdict.reason)
+
+
 def _for_all(claim: Claim) -> str:
     sides = (side for link in claim.links for side in (link.left, link.right))
     names = Glossary(claim.context).mentions(sides).in_sizes
