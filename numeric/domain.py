@@ -10,7 +10,12 @@ from numpy.typing import NDArray
 
 from numeric.errors import NumericError
 
-_TESTS = {"<": np.less, "<=": np.less_equal, "!=": np.not_equal, "=": np.isclose}
+_TESTS: dict[str, Callable[..., Any]] = {
+    "<": np.less,
+    "<=": np.less_equal,
+    "!=": np.not_equal,
+    "=": np.isclose,
+}
 _BLOCK = 1 << 15
 
 
@@ -43,7 +48,7 @@ def read_inputs(
         if len(columns) + len(constants) > 1:
             raise NumericError(f"Give the data by name: {', '.join([*columns, *constants])}.")
         data = {columns[0]: data}
-    values = []
+    values: list[Any] = []
     for name in (*columns, *constants):
         given = named(data, name, "The data have")
         value = numbers(name, given)
@@ -88,7 +93,7 @@ def numbers(name: str, given: Any) -> NDArray[np.float64]:
         if np.iscomplexobj(given):
             raise TypeError
         if isinstance(given, np.ma.MaskedArray):
-            given = given.astype(float).filled(np.nan)
+            given = np.ma.filled(given.astype(float), np.nan)
         value = np.asarray(given, dtype=float)
     except (TypeError, ValueError, OverflowError):
         raise NumericError(f"{name} must hold real numbers only.") from None

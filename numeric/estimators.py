@@ -183,7 +183,7 @@ class _Squares:
         ).coef
 
     def cov(self, theta: Floats) -> Floats:
-        """s²(J′WJ)⁻¹; with a penalty, the sandwich, and s² over the effective degrees of freedom."""
+        """s²(J′WJ)⁻¹; with a penalty, the sandwich, on the effective degrees of freedom."""
         r, w = self._residuals(theta)
         q, triangle = np.linalg.qr(self._design(theta) * np.reshape(np.sqrt(w), (-1, 1)))
         if self._penalty:

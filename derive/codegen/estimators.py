@@ -88,7 +88,7 @@ class _Module:
         columns = (
             Argument(Sym(sym.name, (), (rows, ONE)), data_name(sym)) for sym in estimator.columns
         )
-        self._inputs = (*columns, *estimator.constants)
+        self._inputs: tuple[Argument | Expr, ...] = (*columns, *estimator.constants)
         self.helpers: list[Function] = []
 
     def method(self) -> tuple[str, list[Function]]:
@@ -110,7 +110,9 @@ class _Module:
         if of.formulas and not of.hessian:
             return "likelihood_formulas", [self._solution()]
         if of.formulas:
-            untested = [Neg(f.relation.left) for f in of.parameter_domain if _is_curvature(f)]
+            untested: list[Expr] = [
+                Neg(f.relation.left) for f in of.parameter_domain if _is_curvature(f)
+            ]
             regression = min(len(of.columns), len(self._symbols)) > 1
             checked = untested or [matrix] * regression
             return "likelihood_formulas", [self._solution(*checked), *information]
@@ -147,7 +149,7 @@ class _Module:
         of = self._of
         context = of.context.defining(*(defining(f.left, f.right) for f in of.formulas))
         estimates = tuple(parameter.estimate for parameter in of.parameters)
-        at_estimates = {base(p.symbol): base(p.estimate) for p in of.parameters}
+        at_estimates: dict[Expr, Expr] = {base(p.symbol): base(p.estimate) for p in of.parameters}
         returns = (*estimates, *(substitute(formula, at_estimates) for formula in more))
         summary = "The estimates, then the curvature there." if more else "The estimates."
         return Function("solution", self._inputs, returns, context, summary)
@@ -175,7 +177,9 @@ class _Module:
         arguments: tuple[Argument | Expr, ...],
         closed: bool = False,
     ) -> list[str]:
-        at_symbols = {base(p.estimate): base(p.symbol) for p in self._of.parameters}
+        at_symbols: dict[Expr, Expr] = {
+            base(p.estimate): base(p.symbol) for p in self._of.parameters
+        }
         tests, sides = [], []
         for relation in dict.fromkeys(fact.relation for fact in facts):
             sign, pair = relation.comparison.replace(">", "<"), [relation.left, relation.right]
@@ -193,9 +197,8 @@ class _Module:
         listing = "".join(
             f"\n            ({_literal(words)}, {_literal(s)})," for words, s in tests
         )
-        return [
-            f"{kind}_conditions=Conditions(\n        [{listing}\n        ],\n        {kind}_sides,\n    )"
-        ]
+        inside = f"\n        [{listing}\n        ],\n        {kind}_sides,\n    "
+        return [f"{kind}_conditions=Conditions({inside})"]
 
 
 def _is_curvature(fact: Fact) -> bool:

@@ -71,8 +71,8 @@ def lower(outer: Vectoriser, expr: Expr, scope: Scope) -> Array:
             return elementwise("*", outer.lower(vector, scope), identity)
         case Grid():
             return _blocks(outer, expr, scope)
-    kind = expr.function if isinstance(expr, Call) else type(expr).__name__.lower()
-    raise NoCodeError(f"No code is generated for '{kind}'. Work it out first.")
+    what = expr.function if isinstance(expr, Call) else type(expr).__name__.lower()
+    raise NoCodeError(f"No code is generated for '{what}'. Work it out first.")
 
 
 def filled(outer: Vectoriser, kind: str, shape: Shape, scope: Scope) -> Array:

@@ -1,4 +1,4 @@
-"""Numerical trials of a density. They can refuse a model or suggest a reading; they prove nothing."""
+"""Numerical trials of a density. They may refuse a model or suggest a reading, never prove."""
 
 import math
 import random
@@ -162,7 +162,7 @@ def _is_one(mass: float) -> bool:
 
 
 def _supports(model: SampleModel) -> Iterator[SampleModel]:
-    """The support as stated or, if none is, the usual ones; as an interval, then as whole numbers."""
+    """The stated support, or else the usual ones: as an interval, then as whole numbers."""
     x = model.response
     counts = [
         node

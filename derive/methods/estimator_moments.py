@@ -1,58 +1,109 @@
 """The mean and variance of an explicit estimator, where it is a polynomial in the response."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from derive.algebra.equivalence import equivalent
 from derive.algebra.unfolding import unfolded
-from derive.core.expr import Call, Div, Entry, Expr, Extreme, Pow, as_number, call
-from derive.core.tree import walk
+from derive.core.errors import ModelError, OutOfReachError
+from derive.core.expr import (
+    Add,
+    Div,
+    Entry,
+    Expr,
+    Mul,
+    Neg,
+    Pow,
+    Relation,
+    Sum,
+    Sym,
+    as_number,
+    call,
+)
+from derive.core.tree import children, walk
 from derive.methods.likelihood.information import with_law
+from derive.methods.population import raw_moment
 from derive.methods.sampling import SampleModel
 from derive.steps import rules as r
-from derive.steps.terms import tidy
-from derive.steps.working import Working
+from derive.steps.rational import factored
+from derive.steps.record import Parameter
+from derive.steps.terms import is_call, tidy
+from derive.steps.theorems import Theorem
+from derive.steps.working import Chain, Stated, Working
+
+_NOT_POLYNOMIAL = 99
 
 
 def mean_and_variance(work: Working, model: SampleModel, bounds: Sequence[Expr] = ()) -> None:
     """The estimates must be defined in the working's context. `bounds` are Cramér–Rao's."""
+    degrees = {
+        p: _degree(tidy(unfolded(p.estimate, work.context)), model) for p in model.parameters
+    }
+    if not (reached := [parameter for parameter, degree in degrees.items() if degree <= 2]):
+        return
     with work.tentatively():
-        reached = [p for p in model.parameters if _is_polynomial(p.estimate, work, model)]
-        if not reached:
-            return
         work.section("Bias and variance")
-        with_law(work, model)
+        with_law(work, *_with_moments(model))
         for parameter in reached:
-            with work.tentatively():
-                mean = work.chain(call("E", parameter.estimate)).apply(_worked_out("the mean"))
-                unbiased = equivalent(mean.right, parameter.symbol, work.context)
-                mean.result(f"E({parameter.given})", "unbiased" if unbiased else "biased")
-                if not unbiased:
-                    bias = work.chain(mean.left - parameter.symbol).apply(
-                        r.work_out().because("The bias.")
-                    )
-                    bias.result(f"bias({parameter.given})")
+            unbiased = _mean(work, parameter)
+            # The variance of a quadratic form needs fourth moments, and with covariates is slow.
+            if degrees[parameter] == 1 or (
+                model.family and model.family.law and not model.covariates
+            ):
                 with work.tentatively():
-                    spread = work.chain(call("Var", parameter.estimate)).apply(
-                        _worked_out("the variance")
-                    )
+                    spread = _worked_out(work, call("Var", parameter.estimate))
                     bound = dict(zip(model.parameters, bounds, strict=False)).get(parameter)
                     best = unbiased and bound and equivalent(spread.right, bound, work.context)
                     spread.result(f"Var({parameter.given})", "the Cramér–Rao bound" if best else "")
 
 
-def _worked_out(what: str) -> r.Rule:
-    return r.work_out().because(f"Work out {what} from the moments of independent rows.")
+def _with_moments(model: SampleModel) -> tuple[SampleModel, Theorem]:
+    if model.variance is not None:
+        return model, Theorem.STANDARD_MOMENTS
+    try:
+        first, second = raw_moment(model, 1), raw_moment(model, 2)
+    except ModelError as error:
+        raise OutOfReachError(str(error)) from None
+    if first.needs or second.needs:
+        raise OutOfReachError("the variance exists only for some values of the parameters")
+    variance = factored(second.value - first.value**2)
+    return replace(model, mean=first.value, variance=variance), first.theorem
 
 
-def _is_polynomial(estimate: Expr, work: Working, model: SampleModel) -> bool:
-    def spoils(node: Expr) -> bool:
-        match node:
-            case Entry():
-                return True
-            case Div(_, bottom):
-                return model.is_random(bottom)
-            case Pow(_, exponent):
-                return model.is_random(node) and as_number(exponent) not in (1, 2)
-        return isinstance(node, Call | Extreme) and model.is_random(node)
+def _mean(work: Working, parameter: Parameter) -> bool:
+    """Whether the estimator is unbiased."""
+    mean = _worked_out(work, call("E", parameter.estimate))
+    unbiased = equivalent(mean.right, parameter.symbol, work.context)
+    mean.result(f"E[{parameter.given}]", "unbiased" if unbiased else "biased")
+    if not unbiased:
+        bias = work.chain(mean.right - parameter.symbol).apply(r.simplify().because("The bias."))
+        line = Stated(Relation(mean.left - parameter.symbol, "=", bias.right))
+        work.result(f"bias({parameter.given})", line)
+    return unbiased
 
-    return not any(map(spoils, walk(tidy(unfolded(estimate, work.context)))))
+
+def _worked_out(work: Working, moment: Expr) -> Chain:
+    reason = "Work it out from the moments of independent rows."
+    line = work.chain(moment).apply(r.work_out().because(reason))
+    if any(is_call(node, "E", "Var", "Cov") for node in walk(line.right)):
+        raise OutOfReachError("it needs a moment that is not known")
+    return line
+
+
+def _degree(expr: Expr, model: SampleModel) -> int:
+    """As a polynomial in the response."""
+    if isinstance(expr, Entry):  # of a solution in matrices, which would have to be multiplied out
+        return _NOT_POLYNOMIAL
+    if not model.is_random(expr):
+        return 0
+    inside = [_degree(child, model) for child in children(expr)]
+    match expr:
+        case Add() | Neg() | Sum():
+            return max(inside)
+        case Mul():
+            return sum(inside)
+        case Div() if not inside[1]:
+            return inside[0]
+        case Pow(_, exponent) if as_number(exponent) == 2:
+            return 2 * inside[0]
+    return 1 if isinstance(expr, Sym) else _NOT_POLYNOMIAL

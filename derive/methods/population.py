@@ -77,7 +77,7 @@ def _positive(value: Symbolic, atoms: Atoms) -> Relation:
 
 def _of_counts(model: SampleModel, order: int, atoms: Atoms) -> Moment:
     x, mass = atoms.of(model.response), atoms.of(model.density)
-    low, high = (end and as_number(end) for end in model.support)
+    low, high = (as_number(end) if end else None for end in model.support)
     if low is not None and high is not None and high - low < _MOST_TERMS:
         trials = Trials(model)
         values = map(int, trials.whole_numbers(next(trials.points())))

@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from derive.contexts.reading import as_text
 from derive.core.context import Definition
 from derive.core.errors import ModelError
 from derive.core.expr import TWO, ZERO, Call, Expr, N, Name, Pow, Relation, Sym, symbol
 from derive.core.tree import children, free_symbols, names, walk
 from derive.methods.densities import check_identified, completed
 from derive.methods.families import family_named
-from derive.methods.least_squares.reading import _text as as_text
 from derive.methods.sampling import SampleModel, base, renamed, smaller_first
 from derive.notation.printer import latex, pretty
 from derive.notation.reader import read_chain, read_distribution, read_expression, read_name
@@ -44,7 +44,7 @@ def read_sample_model(
     else:
         raise ModelError(
             'A model is a named family, such as "x_i ~ Poisson(lambda)", or a density, such as '
-            '"f(x) = theta x^(theta - 1)". For an equation such as y_i = a + b x_i, use least squares.'
+            '"f(x) = theta x^(theta - 1)". For an equation, use least squares.'
         )
     check_identified(model)
     return model

@@ -1,4 +1,4 @@
-"""Estimating equations solved by elimination. SymPy proposes each line and the checker proves it."""
+"""Estimating equations solved by elimination. SymPy proposes each line; the checker decides."""
 
 import random
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ import sympy
 from derive.core.context import Definition
 from derive.core.errors import OutOfReachError
 from derive.core.expr import TWO, Expr, Mul, Name, Pow, Relation, Sum, Sym
-from derive.core.tree import names
+from derive.core.tree import names, substitute
 from derive.methods.isolating import Move, isolating, neat
 from derive.methods.linear_block import solve_linear_block
 from derive.methods.sampling import SampleModel
@@ -71,7 +71,7 @@ class Elimination:
 
     def _easiest(self, pending: Sequence[Equation]) -> tuple[Equation, Expr, list[Move]]:
         """The equation and unknown whose solution leaves the fewest other unknowns."""
-        found = []
+        found: list[tuple[tuple[int, bool], int, tuple[Equation, Expr, list[Move]]]] = []
         for place, equation in enumerate(pending):
             own = self._open[min(place, len(self._open) - 1)]
             for unknown in sorted(self._open, key=lambda u: u != own):
@@ -157,7 +157,8 @@ class Elimination:
         if trial.failed and not move.inverts:
             raise OutOfReachError("a line of the solution is not proved")
         chosen = self._work.suppose(after, reason)
-        self._work.show(line.relation, "Check it, by putting it back.", chosen)
+        back = (substitute(side, {after.left: after.right}) for side in (line.left, line.right))
+        self._work.show(Relation(next(back), "=", next(back)), "Check it, by putting it back.")
         return chosen
 
     def _substitute_back(self, unknown: Expr, needs: list[Expr]) -> None:

@@ -188,7 +188,7 @@ class Atoms:
     def _power(self, base: Symbolic, exponent: Symbolic) -> Expr:
         tree = self.tree(base)
         if base in self.trees and isinstance(tree, Pow) and as_number(tree.exponent):
-            tree, exponent = tree.base, exponent * self.of(tree.exponent)
+            exponent, tree = exponent * self.of(tree.exponent), tree.base
         return tree if exponent == 1 else Pow(tree, self.tree(exponent))
 
     def _reads_backwards(self, total: Symbolic) -> bool:
@@ -245,7 +245,7 @@ class _Overrun(BaseException):
     """Not an `Exception`, so that no handler inside SymPy swallows it."""
 
 
-def bounded(work: Callable[[], _Value], seconds: float = 3.0) -> _Value:
+def bounded(work: Callable[[], _Value], seconds: float = 6.0) -> _Value:
     """Runs SymPy code within a limit on processor time, which is polled as it makes calls."""
     budget, calls = Budget(seconds), 0
 

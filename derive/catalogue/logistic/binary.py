@@ -1,13 +1,10 @@
 """The logistic model of a binary outcome, with one predictor and then with any number."""
 
-from dataclasses import replace
-
 from derive.catalogue.index import topic
 from derive.contexts.standard import standard_context
 from derive.core.context import Definition
-from derive.core.expr import ONE, Apply, Derivative, Expr, N, Name, Relation, Sum, symbol
-from derive.methods.likelihood.engine import maximise
-from derive.methods.sample_reading import read_sample_model
+from derive.core.expr import ONE, Apply, Derivative, Expr, N, Name, Relation, Sum, Sym, symbol
+from derive.core.shapes import shape_of
 from derive.steps import rules as r
 from derive.steps.record import Derivation
 from derive.steps.terms import product, zero_like
@@ -16,6 +13,10 @@ from derive.steps.working import Chain, Working
 
 @topic("logistic", "log-likelihood; gradient X′(y − p); Hessian −X′WX; concavity; the Newton step")
 def logistic() -> Derivation:
+    # The engine needs SymPy, which listing the topics should not load.
+    from derive.methods.likelihood.engine import maximise
+    from derive.methods.sample_reading import read_sample_model
+
     model = read_sample_model(
         r"y_i ~ Bernoulli(1/(1 + exp(-(\beta_0 + \beta_1 x_i))))", ["beta_0", "beta_1"]
     )
@@ -73,7 +74,7 @@ def _hessian(work: Working, gradient: Chain) -> Chain:
     )
     hessian.result("Hessian")
     work.section("Concavity")
-    direction = replace(work.read(r"\beta"), name=Name("v"))
+    direction = _like_beta(work, "v")
     row = work.read("x_i")
     squares = Sum(work.read("p_i (1 - p_i)") * (row.T * direction) ** 2, symbol("i"), ONE, N)
     work.chain(direction.T * work.read("X'WX") * direction).apply(
@@ -90,9 +91,13 @@ def _hessian(work: Working, gradient: Chain) -> Chain:
     return hessian
 
 
+def _like_beta(work: Working, letter: str) -> Sym:
+    return Sym(Name(letter), (), shape_of(work.read(r"\beta")))
+
+
 def _newton_step(work: Working, gradient: Chain, hessian: Chain) -> None:
     work.section("The Newton step in matrices")
-    step = replace(work.read(r"\beta"), name=Name("delta"))
+    step = _like_beta(work, "delta")
     reason = r"The gradient at $\boldsymbol{\beta} + \boldsymbol{\delta}$, to first order, is zero."
     linear = gradient.right + product(hessian.right, step)
     equation = work.suppose(Relation(linear, "=", zero_like(linear)), reason)

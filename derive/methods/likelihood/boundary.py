@@ -1,6 +1,8 @@
 """Maxima that a zero score does not find: at an end of the support, and at a corner."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
 import sympy
@@ -13,7 +15,7 @@ from derive.methods.sampling import SampleModel, defining
 from derive.notation.printer import latex, pretty
 from derive.prove.prover import Proof, prove
 from derive.steps.record import Parameter
-from derive.steps.terms import is_call
+from derive.steps.terms import is_call, tidy
 from derive.steps.theorems import Theorem
 from derive.steps.working import Chain, Working
 
@@ -98,6 +100,31 @@ def at_median(work: Working, model: SampleModel, parameter: Parameter, line: Cha
     work.cite(Theorem.MEDIAN, formula, falls)
     work.say("With an even number of rows, any value between the middle two does as well.")
     return formula
+
+
+def uniform_extremes(work: Working, model: SampleModel, formulas: Sequence[Relation]) -> None:
+    """The mean of each estimator that is the largest or the smallest of a uniform sample."""
+    low, high = model.support
+    if model.is_random(model.density) or model.covariates or model.discrete or not (low and high):
+        return
+    for parameter, formula in product(model.parameters, formulas):
+        edge = formula.right
+        if (
+            formula.left == parameter.estimate
+            and isinstance(edge, Extreme)
+            and edge.body == model.response
+        ):
+            end, other = (high, low) if edge.which == "max" else (low, high)
+            work.section(
+                f"The mean of the {'largest' if edge.which == 'max' else 'smallest'} value",
+                "The observations cut the interval into pieces of equal mean length.",
+            )
+            mean = Relation(
+                call("E", formula.left), "=", tidy(end - tidy(end - other) / (model.size + 1))
+            )
+            work.result(
+                f"E[{parameter.given}]", work.cite(Theorem.STANDARD_MOMENTS, mean), "biased"
+            )
 
 
 def _holds(work: Working, relation: Relation) -> bool:

@@ -7,8 +7,9 @@ import sympy
 
 from derive.core.context import Fact
 from derive.core.errors import OutOfReachError
-from derive.core.expr import ZERO, Expr, Filled, Grid, Name, Relation, Sum, Sym, call
+from derive.core.expr import ZERO, Call, Expr, Filled, Grid, Name, Relation, Sum, Sym, call
 from derive.core.shapes import shape_of
+from derive.core.tree import walk
 from derive.methods.isolating import neat
 from derive.methods.likelihood.score import factorised, weights_first
 from derive.methods.sampling import SampleModel
@@ -141,7 +142,9 @@ def _quadratic_form(work: Working, model: SampleModel, hessian: Matrix, name: Ex
         for m, cell in enumerate(row):
             for term in signed_terms(cell):
                 sums = [base for base in term.bases if isinstance(base, Sum)]
-                if len(sums) != 1:
+                if len(sums) != 1 or any(
+                    isinstance(n, Call) and model.varies(n) for n in walk(cell)
+                ):
                     raise OutOfReachError("the Hessian is not one sum")
                 summand.append(term / Term.of(sums[0]) * Term.of(product(sums[0].body, v[k], v[m])))
     direction = Grid(tuple((entry,) for entry in v))

@@ -11,7 +11,13 @@ from derive.core.shapes import shape_of
 from derive.core.tree import walk
 from derive.methods.estimator_moments import mean_and_variance
 from derive.methods.likelihood import curvature
-from derive.methods.likelihood.boundary import at_boundary, at_median, has_corner, sets_support
+from derive.methods.likelihood.boundary import (
+    at_boundary,
+    at_median,
+    has_corner,
+    sets_support,
+    uniform_extremes,
+)
 from derive.methods.likelihood.curvature import Matrix
 from derive.methods.likelihood.information import bounds, information
 from derive.methods.likelihood.score import Derivatives, hessian, log_likelihood, score
@@ -84,6 +90,7 @@ def maximise(work: Working, model: SampleModel, *, inference: bool = True) -> Es
     work.context = work.context.defining(*(defining(f.left, f.right) for f in formulas))
     if inference and formulas and len(regular) == len(model.parameters):
         mean_and_variance(work, model, variances)
+    uniform_extremes(work, model, formulas)
 
     data_domain, parameter_domain = model.domains()
     if len(regular) < len(model.parameters):

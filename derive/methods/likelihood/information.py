@@ -56,20 +56,20 @@ def information(
     return work.define(Definition(head, as_formula(observed)), "The observed information."), ()
 
 
-def with_law(work: Working, model: SampleModel) -> None:
-    """Makes the response random, with the moments of its family."""
-    if model.family is None or model.mean is None or model.variance is None:
+def with_law(work: Working, model: SampleModel, source: Theorem = Theorem.STANDARD_MOMENTS) -> None:
+    """Makes the response random, with the model's mean and variance."""
+    if model.mean is None or model.variance is None:
         raise OutOfReachError("the moments of the model are not known")
     if work.context.laws:
         return
-    mean = work.cite(Theorem.STANDARD_MOMENTS, Relation(call("E", model.response), "=", model.mean))
-    work.cite(Theorem.STANDARD_MOMENTS, Relation(call("Var", model.response), "=", model.variance))
+    mean = work.cite(source, Relation(call("E", model.response), "=", model.mean))
+    work.cite(source, Relation(call("Var", model.response), "=", model.variance))
     law = IndependentRows(
         (model.response.name,),
         model.index,
         (mean.relation.right,),
         (((2,), model.variance),),
-        model.family.law,
+        model.family.law if model.family else "",
         identical=not model.covariates,
     )
     work.context = replace(work.context, laws=(law,))

@@ -1,16 +1,31 @@
 """The likelihood, its log, and the first and second derivatives."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from itertools import combinations_with_replacement
 
 import sympy
 
 from derive.core.context import Context, Definition
-from derive.core.expr import ONE, Apply, Call, Derivative, Expr, Mul, Name, Pow, Product, Sum, call
+from derive.core.expr import (
+    ONE,
+    Add,
+    Apply,
+    Call,
+    Derivative,
+    Expr,
+    Mul,
+    Name,
+    Pow,
+    Product,
+    Sum,
+    call,
+)
 from derive.core.tree import free_symbols, map_children, walk
 from derive.methods.sampling import SampleModel
 from derive.methods.symbolic import bounded
 from derive.steps import rules as r
+from derive.steps.rational import factored
 from derive.steps.terms import Term, everywhere, merged, signed_terms, terms, total
 from derive.steps.working import Chain, Working
 
@@ -34,7 +49,7 @@ def log_likelihood(work: Working, model: SampleModel) -> Chain:
     head = Apply(model.unused(Name("ell")), model.symbols)
     reason = "The log is increasing, so it has the same maximum."
     line = work.define(Definition(head, call("log", likelihood)), reason).chain()
-    squares = [s for s in model.symbols if isinstance(s, Pow)]
+    squares: list[Expr] = [s for s in model.symbols if isinstance(s, Pow)]
     squares += [column**2 for column in model.covariates if _may_be_negative(column, model)]
     line = line.apply(
         r.Rule(
@@ -45,7 +60,10 @@ def log_likelihood(work: Working, model: SampleModel) -> Chain:
             "Logs turn factors into terms, and bring exponents down."
         ),
     )
-    return line if model.links else line.apply(r.distribute_sums().key())
+    if model.links:
+        return line
+    collect = r.Rule(lambda expr, _: _collected(expr, model), reason="Collect like terms.")
+    return line.apply(r.distribute_sums().key(), collect)
 
 
 def _may_be_negative(column: Expr, model: SampleModel) -> bool:
@@ -112,7 +130,18 @@ def _tidied(expr: Expr, model: SampleModel, context: Context) -> Expr:
     """Constants outside the sums, like terms added up, and powers of one base merged."""
     parts = signed_terms(r.together(r.pull_constants(), r.sum_constants()).rewrite(expr, context))
     opened = [piece for part in parts for piece in _outer_product(part)]
-    return total(merged(Term.of(_powers_merged(part.expr, model)) for part in opened))
+    return _collected(total(_powers_merged(part.expr, model) for part in opened), model)
+
+
+def _collected(expr: Expr, model: SampleModel) -> Expr:
+    """−n/λ − n(k − 1)/λ as −nk/λ."""
+    groups: dict[Hashable, list[Term]] = {}
+    for term in merged(signed_terms(expr)):
+        like = term.only(
+            lambda base: not isinstance(base, Add) and (model.varies(base) or isinstance(base, Sum))
+        )
+        groups.setdefault(like.kind if like.powers else term.kind, []).append(term)
+    return total(factored(total(group)) if group[1:] else group[0] for group in groups.values())
 
 
 def _outer_product(term: Term) -> list[Term]:
