@@ -17,7 +17,7 @@ def note_definite(algebra: Algebra, matrix: Matrix, signs: Signs, source: Fact) 
     algebra.matrices.definite[matrix.key] = (signs, source)
     algebra.matrices.definite[(-matrix).key] = (times(signs, NEGATIVE), source)
     if 0 not in signs:
-        note_invertible(algebra, matrix)
+        note_invertible(algebra, matrix, source)
 
 
 def definiteness(algebra: Algebra, matrix: Matrix) -> Signs:

@@ -18,6 +18,8 @@ from derive.core.expr import (
     Expr,
     Extreme,
     Integral,
+    Mul,
+    Neg,
     Pow,
     Product,
     Ranged,
@@ -111,7 +113,7 @@ def _relevant(spans: tuple[IndexRange, ...], *exprs: Expr) -> tuple[IndexRange, 
 def _own(expr: Expr) -> Iterator[Requirement]:
     match expr:
         case Div(_, bottom):
-            yield Requirement(Relation(bottom, "!=", ZERO))
+            yield from _nonzero(bottom)
         case Pow(base, exponent):
             yield from _of_power(base, exponent)
         case Call("tan", (angle,)):
@@ -138,6 +140,22 @@ def _own(expr: Expr) -> Iterator[Requirement]:
             yield Requirement(Relation(expr.high, ">=", empty))
 
 
+def _nonzero(expr: Expr) -> Iterator[Requirement]:
+    """Factor by factor, so that √(ab) asks for a ≠ 0 and b ≠ 0."""
+    match expr:
+        case Call("exp") | Const():
+            pass
+        case Call("sqrt" | "abs", (inner,)) | Neg(inner) | Div(inner):
+            yield from _nonzero(inner)
+        case Pow(inner, exponent) if as_number(exponent):
+            yield from _nonzero(inner)
+        case Mul(factors) if all(map(is_scalar, factors)):
+            for factor in factors:
+                yield from _nonzero(factor)
+        case _ if not as_number(expr):
+            yield Requirement(Relation(expr, "!=", ZERO))
+
+
 def _within(position: Expr, size: Expr) -> Iterator[Requirement]:
     yield Requirement(Relation(position, ">=", ONE))
     yield Requirement(Relation(size, ">=", position))
@@ -153,4 +171,4 @@ def _of_power(base: Expr, exponent: Expr) -> Iterator[Requirement]:
     elif number.denominator != 1:
         yield Requirement(Relation(base, ">=" if number > 0 else ">", ZERO))
     elif number < 0:
-        yield Requirement(Relation(base, "!=", ZERO))
+        yield from _nonzero(base)

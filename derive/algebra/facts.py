@@ -21,7 +21,19 @@ from derive.algebra.inverses import note_invertible
 from derive.algebra.signs import ALLOWED, NONNEGATIVE, NONZERO, NULL, POSITIVE, Signs
 from derive.core.context import Context, Fact, IndexRange
 from derive.core.errors import OutOfReachError, ShapeError
-from derive.core.expr import ZERO, Call, Entry, Expr, Filled, N, Relation, Sym, Unit, as_expr
+from derive.core.expr import (
+    ZERO,
+    Call,
+    Comparison,
+    Entry,
+    Expr,
+    Filled,
+    N,
+    Relation,
+    Sym,
+    Unit,
+    as_expr,
+)
 from derive.core.tree import children, free_symbols, substitute, walk
 from derive.notation.printer import latex
 
@@ -173,7 +185,7 @@ class Facts:
         algebra, signs = self.algebra, statement.signs
         try:
             if isinstance(difference, Call) and difference.function == "det" and signs <= NONZERO:
-                note_invertible(algebra, algebra.value(difference.args[0]))
+                note_invertible(algebra, algebra.value(difference.args[0]), statement.source)
             value = algebra.value(difference)
         except (OutOfReachError, ShapeError) as error:
             algebra.field.budget.check()

@@ -52,6 +52,8 @@ class Field:
         self.free: list[frozenset[Sym]] = []
         self.root_degree: dict[Atom, int] = {}
         self._atoms: dict[Expr, Scalar] = {}
+        self._generators: list[Scalar] = []
+        self._numbers: dict[Number, Scalar] = {}
         self._identities: list[fmpq_mpoly] = []
         self._factors: dict[Scalar, tuple[Fraction, list[tuple[Scalar, int]]]] = {}
         self._unit = self.ring.constant(1)
@@ -59,7 +61,10 @@ class Field:
         self.one = self.number(1)
 
     def number(self, value: Number) -> Scalar:
-        return self.polynomial(self.ring.constant(fmpq(value.numerator, value.denominator)))
+        if (known := self._numbers.get(value)) is None:
+            constant = self.ring.constant(fmpq(value.numerator, value.denominator))
+            known = self._numbers[value] = self.polynomial(constant)
+        return known
 
     def polynomial(self, poly: fmpq_mpoly) -> Scalar:
         return Scalar(self, poly, self._unit)
@@ -68,7 +73,8 @@ class Field:
         if (known := self._atoms.get(expr)) is None:
             if len(self.exprs) == self.capacity:
                 raise OutOfAtomsError
-            known = self._atoms[expr] = self.generator(len(self.exprs))
+            known = self._atoms[expr] = self.polynomial(self.ring.gen(self.slot(len(self.exprs))))
+            self._generators.append(known)
             self.exprs.append(expr)
             self.free.append(frozenset(free_symbols(expr)))
         return known
@@ -81,7 +87,7 @@ class Field:
         return self.capacity - 1 - atom
 
     def generator(self, atom: Atom) -> Scalar:
-        return self.polynomial(self.ring.gen(self.slot(atom)))
+        return self._generators[atom]
 
     def monomial(self, powers: Monomial) -> Scalar:
         poly = self._unit
@@ -126,9 +132,12 @@ class Field:
     def _irreducibles(self, poly: fmpq_mpoly) -> list[tuple[Scalar, int]]:
         if poly.is_constant():
             return []
-        too_large = len(poly) > MAX_TERMS_TO_FACTOR or poly.total_degree() > MAX_DEGREE_TO_FACTOR
+        degree = poly.total_degree()
+        if len(poly) == 1:
+            return [(self.generator(a), power) for a, power in self.polynomial(poly).terms[0][0]]
+        too_large = len(poly) > MAX_TERMS_TO_FACTOR or degree > MAX_DEGREE_TO_FACTOR
         self.budget.check()
-        parts = [(poly, 1)] if too_large and len(poly) > 1 else poly.factor()[1]
+        parts = [(poly, 1)] if too_large or degree == 1 else poly.factor()[1]
         return [(self.polynomial(p / p.leading_coefficient()), int(k)) for p, k in parts]
 
     def _reduced(self, poly: fmpq_mpoly) -> fmpq_mpoly:
@@ -177,6 +186,8 @@ class Scalar:
 
     def __add__(self, term: Scalar | Number) -> Scalar:
         other, field = self._lifted(term), self.field
+        if self.num.is_zero() or other.num.is_zero():
+            return self if other.num.is_zero() else other
         if self.den == other.den:
             return field.quotient(self.num + other.num, self.den)
         common = self.den.gcd(other.den)
@@ -192,6 +203,8 @@ class Scalar:
 
     def __mul__(self, factor: Scalar | Number) -> Scalar:
         other, field = self._lifted(factor), self.field
+        if other is field.one:
+            return self
         return field.quotient(
             field.product(self.num, other.num), field.product(self.den, other.den)
         )

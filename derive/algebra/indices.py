@@ -46,10 +46,8 @@ class Indices:
     def declare(self, index: Sym, low: Scalar | None, high: Scalar | None) -> None:
         self.whole.add(index)
         value = self.algebra.atom(index)
-        if low is not None:
-            self.algebra.signs.learn(value - low, NONNEGATIVE)
-        if high is not None:
-            self.algebra.signs.learn(high - value, NONNEGATIVE)
+        gaps = [value - low] if low is not None else []
+        self.algebra.signs.learn_index(value, gaps if high is None else [*gaps, high - value])
 
     def size(self, expr: Expr) -> Scalar:
         """A number of rows or columns, which is whole and at least 1."""

@@ -8,22 +8,31 @@ from derive.algebra import sums
 from derive.algebra.field import Scalar, UndefinedError
 from derive.algebra.functions import power
 from derive.algebra.words import Letter, Matrix, Word, as_matrix, positions
+from derive.core.context import Fact
 from derive.core.expr import MINUS_ONE, ONE, Pow, Product, Sym, call
 
 if TYPE_CHECKING:
     from derive.algebra.normal import Algebra
 
 
-def note_invertible(algebra: Algebra, matrix: Matrix) -> None:
+def note_invertible(algebra: Algebra, matrix: Matrix, source: Fact | None = None) -> None:
     if matrix.terms and not matrix.is_scalar:
         for version in (matrix, algebra.matrices.transpose(matrix)):
-            algebra.matrices.invertible.add(_monic(version)[1].key)
+            scale, monic = _monic(version)
+            algebra.matrices.invertible.setdefault(monic.key, (source, scale))
 
 
 def is_known_invertible(algebra: Algebra, matrix: Matrix) -> bool:
     if not matrix.terms:
         return False
-    return set(matrix.terms) == {()} or _monic(matrix)[1].key in algebra.matrices.invertible
+    if set(matrix.terms) == {()}:
+        return algebra.signs.is_nonzero(matrix.terms[()])
+    scale, monic = _monic(matrix)
+    if monic.key not in algebra.matrices.invertible:
+        return False
+    if source := algebra.matrices.invertible[monic.key][0]:
+        algebra.signs.used.add(source)
+    return algebra.signs.is_nonzero(scale / algebra.matrices.invertible[monic.key][1])
 
 
 def inverse(algebra: Algebra, matrix: Matrix) -> Matrix:

@@ -40,7 +40,7 @@ class Matrices:
         self.algebra, self.field = algebra, algebra.field
         self.rules = Rules(self)
         self.inverses: dict[object, Matrix] = {}
-        self.invertible: set[object] = set()
+        self.invertible: dict[object, tuple[Fact | None, Scalar]] = {}
         self.definite: dict[object, tuple[Signs, Fact]] = {}
         # The word behind each atom that is a 1×1 product or a trace.
         self.closed_words: dict[Expr, Word] = {}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from fractions import Fraction
 from typing import TypeVar
 
 from derive.algebra import functions, ranged, series, sums
@@ -14,7 +15,7 @@ from derive.algebra.indices import Indices
 from derive.algebra.inverses import determinant, inverse
 from derive.algebra.matrices import MAX_WORD, Matrices
 from derive.algebra.moments import Moments
-from derive.algebra.signs import SignKnowledge
+from derive.algebra.signs import NONNEGATIVE, SignKnowledge
 from derive.algebra.unfolding import has_moments, meaning, unfolded, variable_name
 from derive.algebra.words import Matrix, Word, as_matrix
 from derive.core.budget import Budget
@@ -152,6 +153,8 @@ class Algebra:
                 return matrices.product(*map(self.value, factors))
             case Div(top, bottom):
                 return self.value(top).scaled(self.scalar(bottom) ** -1)
+            case Pow(Call("norm", (vector,)), Num(power)) if power == 2:
+                return self.value(call("tr", vector.T * vector))
             case Pow(base, exponent):
                 return self._power(self.value(base), self.scalar(exponent))
             case Transpose(arg):
@@ -268,7 +271,9 @@ class Algebra:
             case "det" if first.rows == first.columns:
                 return determinant(self, first)
             case "norm":
-                return self.scalar(call("sqrt", call("tr", expr.args[0].T * expr.args[0])))
+                square = matrices.trace(matrices.product(matrices.transpose(first), first))
+                self.signs.learn(square, NONNEGATIVE)
+                return functions.root_power(self, square, Fraction(1, 2))
         if all(arg.is_scalar for arg in args) and expr.function != "diag":
             return functions.apply_function(self, expr.function, [arg.scalar for arg in args])
         if not first.columns.is_one or len(args) > 1:

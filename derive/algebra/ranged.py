@@ -1,4 +1,4 @@
-"""Sums, products, extremes and integrals: moving each onto a dummy, and the rules of the last three."""
+"""Operators that bind an index: each is moved onto a dummy, then worked out by its own rules."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from derive.algebra.field import Scalar
-from derive.algebra.words import Matrix, Terms, Word, accumulated
+from derive.algebra.words import Matrix, Terms, Word, accumulated, flipped
 from derive.core.expr import Sym
 
 if TYPE_CHECKING:
@@ -61,6 +61,8 @@ class Rules:
         factor = -(zero.terms[lead] ** -1)
         self.by_lead[lead] = Matrix(rest, zero.rows, zero.columns).scaled(factor)
         self._lengths.add(len(lead))
+        if len(lead) == 1 and self.by_lead[lead].terms == {flipped(lead): lead[0].rows.field.one}:
+            lead[0].flipped.flipped = lead[0].flipped  # symmetric, so flipping leaves it alone
         self.matrices.algebra.forget()
         self._pending.appendleft(self.matrices.flipped_as_written(zero))
         for other in list(self.by_lead):

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from derive.algebra.field import Atom, Number, Scalar
@@ -27,26 +30,38 @@ ALLOWED: dict[Comparison, Signs] = {
 MAX_BOUNDS_COMBINED = 3
 
 
+@cache
 def times(left: Signs, right: Signs) -> Signs:
     return frozenset(a * b for a in left for b in right)
 
 
+@cache
 def plus(left: Signs, right: Signs) -> Signs:
     return frozenset(s for a in left for b in right for s in (ANY if a * b < 0 else {a or b}))
 
 
+@cache
 def raised(signs: Signs, power: int) -> Signs:
     return frozenset(s ** abs(power) for s in signs if s or power >= 0)
 
 
 def sign_of(number: Number) -> Signs:
-    return frozenset({(number > 0) - (number < 0)})
+    return POSITIVE if number.numerator > 0 else NEGATIVE if number else NULL
 
 
 @dataclass(frozen=True)
 class _Known:
     signs: Signs
     sources: frozenset[Fact]
+
+
+@dataclass(frozen=True)
+class _Bound:
+    """A known polynomial, solved for one atom: atom = `root` + polynomial/`slope`."""
+
+    poly: Scalar
+    slope: Scalar
+    root: Scalar
 
 
 class SignKnowledge:
@@ -56,31 +71,46 @@ class SignKnowledge:
         self.algebra, self.field = algebra, algebra.field
         self.used: set[Fact] = set()
         self._known: dict[Scalar, _Known] = {}
+        self._bounds: dict[Atom, list[_Bound]] = {}
         self._slacks: dict[Atom, Signs] = {}
         self._summands: list[tuple[Scalar, Scalar, Scalar]] = []
-        self._answers: dict[tuple[Scalar, int], Signs] = {}
+        self._answers: dict[tuple[Scalar, int], _Known] = {}
 
     def of(self, value: Scalar, depth: int = MAX_BOUNDS_COMBINED) -> Signs:
         if value.constant is not None:
             return sign_of(value.constant)
-        if self._summands and not all(isinstance(self.field.exprs[a], Sym) for a in value.atoms):
-            self._learn_from_summands()
-        if (value, depth) not in self._answers:
-            constant, factors = self.field.factors(value)
-            signs = sign_of(constant)
-            for factor, power in factors:
-                signs = times(signs, raised(self._of_factor(factor, depth), power))
-            if len(signs) > 1 and len(factors) > 1:
-                signs &= self._of_undecided_together(value)
-            self._answers[value, depth] = signs
-        return self._answers[value, depth]
+        if (answer := self._answers.get((value, depth))) is None:
+            with self._aside() as sources:
+                signs = self._of_product(value, depth)
+                if signs >= NONZERO and self._learn_from_summands(value):
+                    signs = self._of_product(value, depth)
+            answer = self._answers[value, depth] = _Known(signs, frozenset(sources))
+        if answer.signs != ANY:
+            self.used |= answer.sources
+        return answer.signs
 
     def peek(self, value: Scalar) -> Signs:
         """The signs, for a question that no proof rests on: the facts used are not listed."""
-        used = set(self.used)
-        signs = self.of(value)
-        self.used = used
-        self._answers.clear()
+        with self._aside():
+            return self.of(value, 1)
+
+    @contextmanager
+    def _aside(self) -> Iterator[set[Fact]]:
+        """Collect the facts used inside, apart from those used so far."""
+        outer, self.used = self.used, set()
+        try:
+            yield self.used
+        finally:
+            self.used = outer
+
+    def _of_product(self, value: Scalar, depth: int) -> Signs:
+        constant, factors = self.field.factors(value)
+        signs = sign_of(constant)
+        for factor, power in factors:
+            signs = times(signs, raised(self._of_factor(factor, depth), power))
+        if signs >= NONZERO and len(factors) > 1:
+            settled, rest = self._split(value)
+            signs &= times(settled, self._recalled(rest))
         return signs
 
     def is_nonnegative(self, value: Scalar) -> bool:
@@ -93,21 +123,36 @@ class SignKnowledge:
         return self.of(value) <= NONZERO
 
     def is_between(self, value: Scalar, low: Scalar, high: Scalar) -> bool:
+        index = value.as_atom
+        if isinstance(index, Sym) and self.algebra.indices.dummies.get(index) == (low, high):
+            return True
         return self.is_nonnegative(value - low) and self.is_nonnegative(high - value)
 
     def learn(self, value: Scalar, signs: Signs, source: Fact | None = None) -> None:
+        self._learn(value, signs, frozenset([source] if source else []))
+
+    def _learn(self, value: Scalar, signs: Signs, sources: frozenset[Fact]) -> None:
         if value.constant is not None:
             return
-        sources = frozenset([source] if source else [])
         if len(signs) == 1 and signs != NULL and self.algebra.indices.is_whole(value):
-            self.learn(value - next(iter(signs)), signs | NULL, source)
+            self._learn(value - next(iter(signs)), signs | NULL, sources)
         if signs <= NONZERO:
             for factor, power in self.field.factors(value)[1]:
                 if power > 0:
                     self._record(factor, NONZERO, sources)
         if signs != NONZERO:
-            settled, rest = self._split(value)
-            self._record(rest, times(signs, settled), sources)
+            with self._aside() as others:
+                settled, rest = self._split(value)
+            self._record(rest, times(signs, settled), sources | others)
+
+    def learn_index(self, index: Scalar, gaps: list[Scalar]) -> None:
+        """The distances from a new index to its limits. They bear on no earlier answer."""
+        answers, self._answers = self._answers, {}
+        for gap in gaps:
+            self.learn(gap, NONNEGATIVE)
+        self._answers = {
+            key: a for key, a in answers.items() if not {*index.atoms} & {*key[0].atoms}
+        }
 
     def learn_sum(self, total: Scalar, summand: Scalar, count: Scalar) -> None:
         """A sum has its summand's sign. That is worked out only if a question comes up."""
@@ -119,18 +164,28 @@ class SignKnowledge:
         self._slacks[unknown.atoms[0]] = signs
         return unknown
 
-    def _learn_from_summands(self) -> None:
-        pending, self._summands = self._summands, []
+    def _learn_from_summands(self, value: Scalar) -> bool:
+        sums = {atom for atom in value.atoms if not isinstance(self.field.exprs[atom], Sym)}
+        pending = [entry for entry in self._summands if sums.intersection(entry[0].atoms)]
+        self._summands = [entry for entry in self._summands if entry not in pending]
         for total, summand, count in pending:
-            signs = times(self.of(summand), self.of(count) & NONNEGATIVE)
-            if signs <= NONNEGATIVE or signs <= NONPOSITIVE:
-                self.learn(total, signs)
+            with self._aside() as sources:
+                signs = times(self.of(summand), self.of(count) & NONNEGATIVE)
+            if not signs >= NONZERO:
+                self._learn(total, signs, frozenset(sources))
+        return bool(pending)
 
     def _record(self, poly: Scalar, signs: Signs, sources: frozenset[Fact]) -> None:
         before = self._known.get(poly, _Known(ANY, frozenset()))
-        if poly.constant is None and not before.signs <= signs:
-            self._known[poly] = _Known(before.signs & signs, before.sources | sources)
-            self._answers.clear()
+        if poly.constant is not None or before.signs <= signs:
+            return
+        self._known[poly] = _Known(before.signs & signs, before.sources | sources)
+        self._answers = {key: a for key, a in self._answers.items() if len(a.signs) == 1}
+        if before.signs >= NONZERO and not signs >= NONZERO and poly.as_atom is None:
+            for atom in poly.atoms:
+                solution = poly.solved_for(atom)
+                if solution and solution[0].constant is not None:
+                    self._bounds.setdefault(atom, []).append(_Bound(poly, *solution))
 
     def _recalled(self, poly: Scalar) -> Signs:
         if (known := self._known.get(poly)) is None:
@@ -150,10 +205,6 @@ class SignKnowledge:
                 rest *= factor ** (2 - power % 2)
         return settled, rest
 
-    def _of_undecided_together(self, value: Scalar) -> Signs:
-        settled, rest = self._split(value)
-        return times(settled, self._recalled(rest))
-
     def _of_factor(self, poly: Scalar, depth: int) -> Signs:
         signs = NULL
         for powers, coefficient in poly.terms:
@@ -168,24 +219,34 @@ class SignKnowledge:
 
     def _by_bounds(self, poly: Scalar, signs: Signs, depth: int) -> Signs:
         """Write an atom as its bound plus a slack of known sign, and look again."""
-        dummies = self.algebra.indices.dummies
-        for bound, known in list(self._known.items()):
-            # What holds of a summation index says nothing outside its sum, which may be empty.
-            if known.signs >= NONZERO or not (bound.free & dummies.keys()) <= poly.free:
-                continue
-            if bound.as_atom is not None or not set(bound.atoms) & set(poly.atoms):
-                continue
-            for atom in reversed(bound.atoms):
-                solution = bound.solved_for(atom) if atom in poly.atoms else None
-                if solution and solution[0].constant is not None:
-                    image = solution[1] + self.slack(known.signs, depth) / solution[0]
-                    found = self.of(poly.replaced({atom: image}), depth - 1)
+        atoms = set(poly.atoms)
+        for atom in atoms - self._bounds.keys():
+            highest = max(dict(powers).get(atom, 0) for powers, _ in poly.terms)
+            if highest % 2 and self._of_atom(atom) >= NONZERO:
+                return signs  # this atom alone can turn the sign
+        for atom in reversed(poly.atoms):
+            for bound in self._bounds.get(atom, ()):
+                if self._applies(bound.poly, atom, poly):
+                    known = self._known[bound.poly]
+                    image = bound.root + self.slack(known.signs, depth) / bound.slope
+                    with self._aside() as sources:
+                        found = self.of(poly.replaced({atom: image}), depth - 1)
                     if not signs <= found:
                         signs &= found
-                        self.used |= known.sources
+                        self.used |= known.sources | sources
                     if len(signs) == 1:
                         return signs
         return signs
+
+    def _applies(self, bound: Scalar, atom: Atom, poly: Scalar) -> bool:
+        # What holds of a summation index says nothing outside its sum, which may be empty.
+        if not (bound.free & self.algebra.indices.dummies.keys()) <= poly.free:
+            return False
+        # i ≤ n is a bound on i. As a bound on n it would only bring i in.
+        indices = self.algebra.indices
+        others = [self.field.exprs[other] for other in bound.atoms if other not in poly.atoms]
+        brings_index = any(o in indices.whole and not indices.is_size(o) for o in others)
+        return not (brings_index and indices.is_size(self.field.exprs[atom]))
 
     def _of_atom(self, atom: Atom) -> Signs:
         signs = self._slacks.get(atom) or self._by_kind(self.field.exprs[atom])

@@ -31,6 +31,15 @@ def total(algebra: Algebra, body: Matrix, index: Sym) -> Matrix:
     assert low is not None and high is not None
     if (gap := (high - low).integer) is not None and gap < MAX_TERMS_WRITTEN_OUT:
         return _written_out(algebra, body, index, low - 1, gap + 1)
+    if low.is_one and high in algebra.indices.sizes.values():
+        return _by_basis(algebra, body, index)  # over all k + 1 columns, it may be a product
+    return _from_one(algebra, body, index)
+
+
+def _from_one(algebra: Algebra, body: Matrix, index: Sym) -> Matrix:
+    """As the difference of two sums from 1, with the terms past n or short of it written out."""
+    low, high = algebra.indices.dummies[index]
+    assert low is not None and high is not None
     ends = [(high, high.constant_term), (low - 1, (low - 1).constant_term)]
     if not all(algebra.signs.is_nonnegative(end - extra) for end, extra in ends):
         if not all(algebra.signs.is_nonnegative(end) for end, _ in ends):
@@ -179,6 +188,9 @@ def _scalar_basis_total(algebra: Algebra, basis: Scalar, index: Sym) -> Scalar:
             return matrices.trace(matrices.product(matrices.of_word(loops[0]), middle))
         left, right = [*map(matrices.of_word, columns), matrices.ones(high)][:2]
         return matrices.product(matrices.transpose(left), middle, right).scalar
+    if high.constant is None and high.constant_term and high in algebra.indices.sizes.values():
+        if low.is_one and algebra.signs.is_nonnegative(high - high.constant_term):
+            return _from_one(algebra, as_matrix(basis), index).scalar
     if (shifted := _without_shift(algebra, basis, index)) is not None:
         return shifted
     if (known := series.yule_walker_sum(algebra, basis, index)) is not None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from derive.core.expr import Apply, Entry, Expr, Name, Relation, Sym
-from derive.core.tree import substitute
+from derive.core.tree import map_children, names, substitute
 
 
 @dataclass(frozen=True)
@@ -151,9 +151,22 @@ class Context:
     def meaning(self, use: Sym | Apply) -> Expr | None:
         """One level of definition unfolded, or None for a free name."""
         for definition in self._by_name.get(use.name, ()):
+            head = definition.head
+            if isinstance(head, Apply) and isinstance(use, Apply) and head.args != use.args:
+                # ℓ(a, b) also changes the p_i in which ℓ(β₀, β₁) is written.
+                variables = set().union(*map(names, head.args))
+                definition = Definition(head, self._exposing(definition.body, variables))
             if (body := definition.applied_to(use)) is not None:
                 return body
         return None
+
+    def _exposing(self, expr: Expr, variables: set[Name]) -> Expr:
+        """`expr` with every name unfolded that depends on one of the `variables`."""
+        if isinstance(expr, Sym | Apply) and expr.name not in variables:
+            if (body := self.meaning(expr)) is not None:
+                if names(exposed := self._exposing(body, variables)) & variables:
+                    return exposed
+        return map_children(expr, lambda child: self._exposing(child, variables))
 
     def defining(self, *definitions: Definition) -> "Context":
         return replace(self, definitions=self.definitions + definitions)

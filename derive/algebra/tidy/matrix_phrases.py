@@ -131,7 +131,9 @@ class MatrixPhrases(ScalarPhrases):
     def word(self, word: Word) -> Expr:
         if not word:
             return ONE
-        known = [(name, value.leading) for name, value in self._named if self._is_word(value)]
+        known: list[tuple[Expr, Word]] = [
+            (name, value.leading) for name, value in self._named if self._is_word(value)
+        ]
         known += [(Transpose(name), flipped(part)) for name, part in known]
         for name, part in sorted(known, key=lambda pair: -len(pair[1])):
             for start in range(len(word) - len(part) + 1):
