@@ -73,7 +73,7 @@ def _generalised(early: Expr, late: Expr, index: Sym, ends: set[tuple[int, Expr]
     if isinstance(early, Sym) and isinstance(late, Sym) and early.name.label.isdigit():
         name = Name(early.name.base, "", early.name.accent)
         early = Sym(name, (*early.indices, as_expr(int(early.name.label))))
-        if early.indices[:-1] and early.indices[0] == late.indices[-1:][0]:  # x_{1i}
+        if early.indices[:-1] and early.indices[:1] == late.indices[-1:]:  # x_{1i}
             early = Sym(name, early.indices[::-1])
     old, new = children(early), children(late)
     if type(early) is not type(late) or len(old) != len(new) or with_children(early, new) != late:
