@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derive.algebra.facts import Statement, difference_of, statements
+from derive.algebra.facts import CONTRADICTION, Statement, difference_of, statements
 from derive.algebra.field import Scalar
 from derive.algebra.functions import settle_absolute_values
 from derive.algebra.inequalities import evident_signs, searched_signs
@@ -38,20 +38,25 @@ def _decide(relation: Relation, plain: Algebra) -> tuple[Fact, ...]:
     if _holds(plain, difference, signs):
         return _conditions(plain, set())
     for assumed in _sets_of_equations(plain.context):
+        # log x = a says that x > 0.
+        plain.facts.require_values(*(s.difference for s in assumed if _takes_log(s.difference)))
         algebra = constrained(plain, assumed)
         if _holds(algebra, without_operators(plain, difference), signs):
-            return _conditions(plain, algebra.signs.used | {s.source for s in assumed})
+            return _conditions(plain, algebra.signs.used | {s.source for s in assumed if s.source})
     if signs == NULL:
         raise OutOfReachError("the two sides have different normal forms")
     raise OutOfReachError("the difference of the two sides was not reduced to a sum of squares")
 
 
+def _takes_log(expr: Expr) -> bool:
+    return any(isinstance(node, Call) and node.function == "log" for node in walk(expr))
+
+
 def _conditions(plain: Algebra, used: set[Fact]) -> tuple[Fact, ...]:
     used = used | plain.signs.used
     assumed = [fact for fact in plain.context.facts if fact in used]
-    return tuple(
-        dict.fromkeys(assumed + [condition.source for condition in plain.facts.conditions])
-    )
+    needed = [condition.source for condition in plain.facts.conditions if condition.source]
+    return tuple(dict.fromkeys(assumed + needed))
 
 
 def equations(context: Context) -> list[Statement]:
@@ -69,7 +74,9 @@ def equations(context: Context) -> list[Statement]:
 def _sets_of_equations(context: Context) -> Iterator[list[Statement]]:
     """First without the model's own (the intercept), so that it is listed only when needed."""
     every = equations(context)
-    unworded = [statement for statement in every if not statement.source.words]
+    unworded = [
+        statement for statement in every if not (statement.source and statement.source.words)
+    ]
     if unworded and unworded != every:
         yield unworded
     if every:
@@ -81,6 +88,7 @@ def constrained(plain: Algebra, assumed: list[Statement]) -> Algebra:
     field = plain.field
     algebra = Algebra(plain.context, field.capacity, field.budget, constrained=True)
     bounds = [s for s in statements(plain.context) if s.signs != NULL] + plain.facts.conditions
+    bounds += plain.facts.evident
     bounds, assumed = (list(_carried_over(plain, group)) for group in (bounds, assumed))
     algebra.indices.whole |= plain.indices.whole - plain.indices.dummies.keys()
     for equalities in (assumed, []):  # an equation changes the spelling of what is known
@@ -128,7 +136,7 @@ def _holds(algebra: Algebra, difference: Expr, signs: Signs) -> bool:
     if value.is_scalar and not known <= signs:
         known &= searched_signs(algebra, value.scalar)
     if not known:
-        raise OutOfReachError("the assumptions and conditions contradict each other")
+        raise OutOfReachError(CONTRADICTION)
     return known <= signs
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from derive.algebra.normal import Algebra
 
 
-def note_definite(algebra: Algebra, matrix: Matrix, signs: Signs, source: Fact) -> None:
+def note_definite(algebra: Algebra, matrix: Matrix, signs: Signs, source: Fact | None) -> None:
     algebra.matrices.definite[matrix.key] = (signs, source)
     algebra.matrices.definite[(-matrix).key] = (times(signs, NEGATIVE), source)
     if 0 not in signs:
@@ -29,7 +29,7 @@ def definiteness(algebra: Algebra, matrix: Matrix) -> Signs:
         return ANY
     if matrix.key in matrices.definite:
         signs, source = matrices.definite[matrix.key]
-        algebra.signs.used.add(source)
+        algebra.signs.used.update([source] if source else [])
         return signs
     signs = _by_terms(algebra, matrix)
     if signs == ANY and len(matrix.terms) < 10 and matrices.transpose(matrix).key == matrix.key:

@@ -19,6 +19,7 @@ from derive.algebra.indices import Span
 from derive.algebra.inequalities import evident_signs
 from derive.algebra.inverses import note_invertible
 from derive.algebra.signs import ALLOWED, NONNEGATIVE, NONZERO, NULL, POSITIVE, Signs
+from derive.algebra.unfolding import has_moments
 from derive.core.context import Context, Fact, IndexRange
 from derive.core.errors import OutOfReachError, ShapeError
 from derive.core.expr import (
@@ -29,6 +30,7 @@ from derive.core.expr import (
     Expr,
     Filled,
     N,
+    Pow,
     Relation,
     Sym,
     Unit,
@@ -41,6 +43,7 @@ if TYPE_CHECKING:
     from derive.algebra.normal import Algebra
 
 MAX_INSTANCES = 200
+CONTRADICTION = "the assumptions and conditions contradict each other"
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Statement:
 
     difference: Expr
     signs: Signs
-    source: Fact
+    source: Fact | None
     spans: tuple[IndexRange, ...] = ()
     guards: tuple[Relation, ...] = ()
 
@@ -91,6 +94,8 @@ class Facts:
         self.algebra = algebra
         # What the formulas need in order to have a value, beyond what is assumed.
         self.conditions: list[Statement] = []
+        # Signs that were plain from how a formula was written, though not from its normal form.
+        self.evident: list[Statement] = []
         self.solved: dict[Expr, Expr] = {}
         self._general: list[Statement] = []
         self._met: list[Scalar] = []
@@ -198,8 +203,7 @@ class Facts:
             elif signs != NONZERO:
                 note_definite(algebra, value, signs, statement.source)
         elif not algebra.signs.peek(value.scalar) & signs:
-            relation = latex(statement.source.relation)
-            raise UndefinedError(f"${relation}$ cannot hold, given what else is assumed")
+            raise UndefinedError(CONTRADICTION)
         elif signs == NULL:
             self.equate(value.scalar)
         else:
@@ -215,7 +219,7 @@ class Facts:
             if power > 0 and not algebra.signs.is_nonzero(factor):
                 rest *= factor
         if rest.is_one:
-            raise UndefinedError("the assumptions contradict each other")
+            raise UndefinedError(CONTRADICTION)
         if solutions := sorted(self._solutions(rest), key=lambda found: found[0]):
             _, atom, value = solutions[0]
             self.solved[field.exprs[atom]] = value.expr
@@ -234,7 +238,10 @@ class Facts:
             if not inside_others and algebra.signs.is_nonzero(solution[0]):
                 divides = solution[0].constant is None
                 is_row = isinstance(expr, Sym) and bool(expr.indices)
-                yield (expr in algebra.indices.whole, divides, not is_row), atom, solution[1]
+                # Solving for log x would leave x itself unexplained.
+                is_function = isinstance(expr, Call | Pow) and not has_moments(expr)
+                rank = (expr in algebra.indices.whole, divides, is_function, not is_row)
+                yield rank, atom, solution[1]
 
     def _require(self, requirement: Requirement) -> None:
         algebra, relation = self.algebra, requirement.relation
@@ -252,8 +259,11 @@ class Facts:
         if signs == known:
             if isinstance(difference, Call) and difference.function == "det":
                 note_invertible(algebra, algebra.value(difference.args[0]))
-            else:
-                algebra.signs.learn(algebra.scalar(difference), known)
+            elif algebra.signs.peek(value := algebra.scalar(difference)) != known:
+                algebra.signs.learn(value, known)
+                self.evident.append(
+                    Statement(difference_of(relation), known, None, requirement.spans)
+                )
             return
         if not signs:
             raise UndefinedError(f"it needs ${latex(relation)}$, which cannot hold")

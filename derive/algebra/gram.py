@@ -7,7 +7,7 @@ which are free, and the squared lengths, which are not negative.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from derive.algebra import sums
@@ -23,11 +23,20 @@ MAX_VECTORS = 6
 InnerProduct = Callable[[Matrix, Matrix], Scalar]
 
 
-def in_orthogonal_coordinates(algebra: Algebra, poly: Scalar) -> Scalar | None:
-    coordinates = _Coordinates(algebra)
-    for vectors, inner in [*_column_spaces(algebra, poly), *_random_space(algebra, poly)]:
-        coordinates.orthogonalise(vectors[:MAX_VECTORS], inner)
-    return poly.replaced(coordinates.images) if coordinates.images else None
+def in_orthogonal_coordinates(algebra: Algebra, poly: Scalar) -> Iterator[Scalar]:
+    """`poly` in the coordinates of its own vectors, after 𝟏, and after one row and 𝟏."""
+    columns, draws = _column_spaces(algebra, poly), _random_space(algebra, poly)
+    tried = {poly}
+    for lead in (1, 2, 0):
+        coordinates = _Coordinates(algebra)
+        for vectors, inner in columns:
+            first = _fixed_vectors(algebra, poly, vectors[0].rows)[::-1][:lead][::-1]
+            rest = [vector for vector in vectors if all(vector.key != v.key for v in first)]
+            coordinates.orthogonalise((first + rest)[:MAX_VECTORS], inner)
+        coordinates.orthogonalise(*draws)
+        if (moved := poly.replaced(coordinates.images)) not in tried:
+            tried.add(moved)
+            yield moved
 
 
 class _Coordinates:
@@ -54,7 +63,8 @@ class _Coordinates:
                 rest = inner(vector, vector) - self._combined(weights, weights, lengths)
                 rest = rest.replaced(self.images)
                 length = self._unknown(NONNEGATIVE)
-                lengths.append(length if self._solve(rest - length) else rest)
+                solved = self._solve(rest - length) or self._solve(rest - length, but=length)
+                lengths.append(length if solved else rest)
                 kept.append((vector, weights))
 
     def _combined(self, left: list[Scalar], right: list[Scalar], lengths: list[Scalar]) -> Scalar:
@@ -78,9 +88,11 @@ class _Coordinates:
         self._unknowns.extend(unknown.atoms)
         return unknown
 
-    def _solve(self, zero: Scalar) -> bool:
+    def _solve(self, zero: Scalar, but: Scalar | None = None) -> bool:
+        """Solve for a sum. With `but`, solve for any coordinate but that one instead."""
         for atom in reversed(zero.atoms):
-            if atom not in self._unknowns and not isinstance(zero.field.exprs[atom], Sym):
+            is_sum = not isinstance(zero.field.exprs[atom], Sym)
+            if is_sum if but is None else atom in self._unknowns and atom not in but.atoms:
                 solution = zero.solved_for(atom)
                 if solution and self.algebra.signs.is_nonzero(solution[0]):
                     image = {atom: solution[1]}
@@ -102,7 +114,8 @@ def _column_spaces(algebra: Algebra, poly: Scalar) -> list[tuple[list[Matrix], I
     spaces: dict[object, tuple[Matrix, dict[object, Matrix]]] = {}
 
     def add(metric: Matrix, vector: Matrix) -> None:
-        spaces.setdefault(metric.key, (metric, {}))[1].setdefault(vector.key, vector)
+        if vector.terms:
+            spaces.setdefault(metric.key, (metric, {}))[1].setdefault(vector.key, vector)
 
     def inner_with(metric: Matrix) -> InnerProduct:
         return lambda a, b: matrices.product(matrices.transpose(a), metric, b).scalar
@@ -128,32 +141,22 @@ def _column_spaces(algebra: Algebra, poly: Scalar) -> list[tuple[list[Matrix], I
                     sums.diagonal(algebra, split[0], index, size),
                     sums.total(algebra, entries, index),
                 )
+    # A projection is a longer word than what it projects, and has to come before it.
     return [
-        (_ordered(algebra, poly, metric.rows, [*vectors.values()]), inner_with(metric))
+        (sorted(vectors.values(), key=lambda vector: -len(vector.leading)), inner_with(metric))
         for metric, vectors in spaces.values()
     ]
 
 
-def _ordered(algebra: Algebra, poly: Scalar, size: Scalar, vectors: list[Matrix]) -> list[Matrix]:
-    """Single rows first, then 𝟏, then each projection before what it projects."""
-    matrices = algebra.matrices
-    rows = sorted({at for sym in poly.free for at in sym.indices}, key=repr)
-    places = [algebra.scalar(at) for at in rows]
-    units = [
-        matrices.unit(place, size)
-        for place in places[:1]
-        if algebra.signs.is_between(place, algebra.field.one, size)
-    ]
-    first = [*units, matrices.ones(size)]
-    rest = [
-        vector for vector in vectors if vector.terms and all(vector.key != v.key for v in first)
-    ]
-    if any(letter.kind == "unit" for vector in rest for word in vector.terms for letter in word):
-        return sorted(first + rest, key=lambda vector: -len(vector.leading) * (vector not in first))
-    return first + sorted(rest, key=lambda vector: -len(vector.leading))
+def _fixed_vectors(algebra: Algebra, poly: Scalar, size: Scalar) -> list[Matrix]:
+    """The unit vector of a row that `poly` mentions, if there is one, and 𝟏."""
+    exprs = (algebra.field.exprs[atom] for atom in poly.atoms)
+    rows = [algebra.scalar(at) for expr in exprs if isinstance(expr, Sym) for at in expr.indices]
+    inside = [row for row in rows if algebra.signs.is_between(row, algebra.field.one, size)]
+    return [*(algebra.matrices.unit(row, size) for row in inside[:1]), algebra.matrices.ones(size)]
 
 
-def _random_space(algebra: Algebra, poly: Scalar) -> list[tuple[list[Matrix], InnerProduct]]:
+def _random_space(algebra: Algebra, poly: Scalar) -> tuple[list[Matrix], InnerProduct]:
     roots = [algebra.field.one]
     for expr in (algebra.field.exprs[atom] for atom in poly.atoms):
         if isinstance(expr, Call) and expr.function == "E" and not algebra.constrained:
@@ -161,4 +164,4 @@ def _random_space(algebra: Algebra, poly: Scalar) -> list[tuple[list[Matrix], In
             if split and split[0].is_one:
                 roots.append(split[1])
     vectors = [as_matrix(root) for root in roots]
-    return [(vectors, lambda a, b: algebra.moments.scalar_mean(a.scalar * b.scalar))]
+    return vectors[:MAX_VECTORS], lambda a, b: algebra.moments.scalar_mean(a.scalar * b.scalar)

@@ -165,7 +165,7 @@ def _of_polynomial(algebra: Algebra, poly: Scalar, depth: int) -> Signs:
                 margin = searched_signs(algebra, larger * larger - smaller * smaller, depth)
                 if margin <= NONNEGATIVE:
                     return signs - NULL if margin == POSITIVE else signs | NULL
-    if depth == MAX_SQUARES_COMPLETED and (moved := in_orthogonal_coordinates(algebra, poly)):
+    for moved in in_orthogonal_coordinates(algebra, poly) if depth == MAX_SQUARES_COMPLETED else ():
         if not (signs := searched_signs(algebra, moved, depth - 1)) >= NONZERO:
             return signs
     slacks = [atom for atom in poly.atoms if algebra.signs.of(field.generator(atom)) <= NONNEGATIVE]

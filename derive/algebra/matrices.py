@@ -41,7 +41,7 @@ class Matrices:
         self.rules = Rules(self)
         self.inverses: dict[object, Matrix] = {}
         self.invertible: dict[object, tuple[Fact | None, Scalar]] = {}
-        self.definite: dict[object, tuple[Signs, Fact]] = {}
+        self.definite: dict[object, tuple[Signs, Fact | None]] = {}
         # The word behind each atom that is a 1×1 product or a trace.
         self.closed_words: dict[Expr, Word] = {}
         self.reductions: dict[Word, Terms] = {}

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from derive.algebra import sums
 from derive.algebra.field import Atom, Monomial, Scalar
+from derive.algebra.functions import log
 from derive.algebra.normal import Algebra
 from derive.algebra.signs import NONNEGATIVE, NONPOSITIVE
 from derive.algebra.tidy.naming import Names
@@ -64,9 +65,10 @@ class ScalarPhrases(ABC):
         constant, factors = self.field.factors(value)
         exponent, oriented = self.field.zero, []
         for factor, power in factors:
-            if isinstance(atom := factor.as_atom, Call) and atom.function == "exp":
-                exponent += self.algebra.scalar(atom.args[0]) * power
-                continue
+            match factor.as_atom:
+                case Call("exp") | Pow(Call("abs", (Call("exp"),))):
+                    exponent += log(self.algebra, factor) * power
+                    continue
             if self._reads_backwards(factor):
                 factor, constant = -factor, constant * (-1) ** (power % 2)
             oriented.append((factor, power))
