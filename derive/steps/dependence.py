@@ -2,7 +2,7 @@
 
 from derive.contexts.building import reached
 from derive.core.context import Autoregression, Context, IndependentRows, JointLaw, RandomVector
-from derive.core.expr import Apply, Expr, Name, Sym
+from derive.core.expr import TWO, Apply, Call, Expr, Name, Pow, Sym
 from derive.core.tree import children, free_symbols, names
 from derive.steps.terms import is_call
 
@@ -41,3 +41,11 @@ def random_names(context: Context) -> set[Name]:
             case Autoregression(series, noise):
                 found.update((series, noise))
     return found
+
+
+def stands_for(use: Expr, context: Context) -> Expr | None:
+    """One level of definition. R² stands for SSR/SST, where R is defined as its root."""
+    if isinstance(use, Pow) and use.exponent == TWO:
+        root = stands_for(use.base, context)
+        return root.args[0] if isinstance(root, Call) and root.function == "sqrt" else None
+    return context.meaning(use) if isinstance(use, Sym | Apply) else None

@@ -13,6 +13,7 @@ from derive.core.expr import Apply, Expr, Relation, Sym
 from derive.notation.printer import latex
 from derive.notation.reader import read, read_chain, read_definition, read_name
 from derive.steps.checking import StepError, check, distinct_conditions
+from derive.steps.dependence import stands_for
 from derive.steps.lines import Chain, Equation, Line, Stated, any_approximate
 from derive.steps.record import (
     Conclusion,
@@ -25,6 +26,7 @@ from derive.steps.record import (
     Step,
 )
 from derive.steps.rules.rule import Formula, Known, formula
+from derive.steps.terms import is_call
 from derive.steps.theorems import Theorem
 
 __all__ = ["Chain", "Equation", "Line", "Stated", "Trial", "Working"]
@@ -86,13 +88,15 @@ class Working:
         definition = read_definition(given, self.context) if isinstance(given, str) else given
         self.context = self.context.defining(definition)
         relation = Relation(definition.head, "=", definition.body)
+        if isinstance(given, str) and is_call(definition.body, "sqrt"):
+            return self.recall(given.partition("=")[0].rstrip(": "), reason)
         self._note(Step(relation, reason, "definition", self.context, "brief"))
         return Equation(self, relation)
 
     def recall(self, name: Formula, reason: str) -> Equation:
         """Shows the definition that the context gives to a name."""
         head = self.read(name)
-        body = self.context.meaning(head) if isinstance(head, Sym | Apply) else None
+        body = stands_for(head, self.context)
         if body is None:
             raise StepError(f"{latex(head)} has no definition.")
         self._note(Step(Relation(head, "=", body), reason, "definition", self.context, "brief"))

@@ -82,3 +82,8 @@ def test_fine_steps_fold_into_the_next_line(work):
     assert lines(derivation.at_detail("brief")) == ["(a + b)² − a² = b(2a + b)"]
     with pytest.raises(DeriveError, match="brief, normal or full"):
         derivation.at_detail("verbose")
+
+
+def test_a_squared_name_is_shown_and_unfolded_as_a_square(work):
+    assert pretty(work.define("s^2 = a^2 + 1", "A name.").relation) == "s² = a² + 1"
+    assert pretty(work.chain("1 - s^2").apply(r.unfold("s^2")).right) == "1 − (a² + 1)"

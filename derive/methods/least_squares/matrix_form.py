@@ -65,14 +65,13 @@ class MatrixSquares:
     def solve(self) -> Equation:
         model = self.model
         (design,) = model.columns
-        gram = derivative(self.equation.left, self._estimate.T, self.work.context)
         if model.penalty:
+            gram = derivative(self.equation.left, self._estimate.T, self.work.context)
             words = f"${latex(gram)}$ is invertible"
         else:
-            words = f"${latex(design)}$ has full column rank"
-        self.work.context = self.work.context.assuming(
-            Fact(Relation(call("det", gram), ">", ZERO), words)
-        )
+            gram, words = design.T * design, f"${latex(design)}$ has full column rank"
+        regular = Fact(Relation(call("det", gram), "!=", ZERO), words)
+        self.work.context = self.work.context.assuming(regular)
         self.solution = self.equation.apply(r.divide_by_coefficient(self._estimate).key())
         self.work.adopt(self.solution)
         return self.solution

@@ -57,7 +57,7 @@ def read_model(
         response, mean = _sides(_text(model), context, given)
     else:
         context = replace(
-            context, symbols=(*given, *sorted(free_symbols(mean - response), key=repr))
+            context, symbols=(*given, *sorted(free_symbols(mean - response) - {ROW}, key=repr))
         )
     weight, added = [
         None if part is None else read_expression(_text(part), context)

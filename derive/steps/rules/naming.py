@@ -13,7 +13,9 @@ from derive.core.expr import (
     Expr,
     Mul,
     N,
+    Name,
     Neg,
+    Pow,
     Relation,
     Sum,
     Sym,
@@ -23,6 +25,7 @@ from derive.core.expr import (
 from derive.core.shapes import is_scalar, shape_of
 from derive.core.tree import children, free_symbols, names, walk
 from derive.core.tree import substitute as put
+from derive.steps.dependence import stands_for
 from derive.steps.rules.rule import (
     Formula,
     Known,
@@ -51,12 +54,11 @@ def unfold(*which: Formula) -> Rule:
     """Replaces these names, or with none given every defined name, by their definitions."""
 
     def opened(expr: Expr, context: Context, found: list[Expr]) -> Expr:
-        heads = (formula(name, context) for name in which)
-        wanted = {head.name for head in heads if isinstance(head, Sym | Apply)}
+        wanted = {_name_of(formula(name, context)) for name in which}
 
         def visit(node: Expr) -> Expr:
-            chosen = isinstance(node, Sym | Apply) and (not which or node.name in wanted) and node
-            if chosen and (body := context.meaning(chosen)) is not None:
+            chosen = not which or _name_of(node) in wanted
+            if chosen and (body := stands_for(node, context)) is not None:
                 found.append(node)
                 return body
             if isinstance(node, Derivative):
@@ -72,6 +74,11 @@ def unfold(*which: Formula) -> Rule:
         return f"Definition of {listed(heads)}."
 
     return Rule(lambda expr, context: opened(expr, context, []), reason=reason)
+
+
+def _name_of(use: Expr) -> Name | None:
+    head = use.base if isinstance(use, Pow) else use
+    return head.name if isinstance(head, Sym | Apply) else None
 
 
 def fold(*targets: Formula) -> Rule:
