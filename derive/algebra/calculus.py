@@ -26,6 +26,7 @@ from derive.core.expr import (
     Pow,
     Product,
     Ranged,
+    Shape,
     Stack,
     Sum,
     Sym,
@@ -73,13 +74,13 @@ def _inner_first(expr: Expr, context: Context) -> Expr:
 
 def _by_scalar(body: Expr, variable: Expr) -> Expr:
     if isinstance(variable, Entry) and len(variable.indices) == 1:
-        assert isinstance(variable.matrix, Sym)
-        variable = Sym(variable.matrix.name, variable.indices)
+        if isinstance(variable.matrix, Sym) and not variable.matrix.indices:
+            variable = Sym(variable.matrix.name, variable.indices)
     return _Slope(variable).of(body) or _zero_like(body)
 
 
 def _by_array(body: Expr, array: Expr, transposed: bool) -> Expr:
-    if not isinstance(array, Sym) or not array.shape or array.indices:
+    if not isinstance(array, Sym) or not array.shape:
         raise OutOfReachError("only a named vector or matrix can be a variable of differentiation")
     rows, columns = array.shape
     row = fresh_index(body, array, rows, columns)
@@ -88,7 +89,7 @@ def _by_array(body: Expr, array: Expr, transposed: bool) -> Expr:
         gradient = Stack(_by_scalar(body, Entry(array, (row, column))), row, column, array.shape)
         return gradient.T if transposed else gradient
     size = columns if rows == ONE else rows
-    slope = _by_scalar(body, Sym(array.name, (row,)))
+    slope = _by_scalar(body, Entry(array, (row,)))
     if shape_of(body)[1] == ONE and not is_scalar(body):
         slope = slope.T
     gradient_rows = Sum(Mul((Unit(row, size), slope)), row, ONE, size)
@@ -150,14 +151,13 @@ class _Slope:
     def _symbol(self, sym: Sym) -> Expr | None:
         self._constant(*sym.indices)
         match self.variable:
-            case Entry(matrix, (row, column)) if sym == matrix and sym.shape:
-                return Unit(row, sym.shape[0]) * Unit(column, sym.shape[1]).T
-            case Sym(_, (position,)) if sym.shape and not sym.indices and ONE in sym.shape:
-                rows, columns = sym.shape
-                return Unit(position, columns).T if rows == ONE else Unit(position, rows)
+            case Entry(Sym(_, family, shape), at) if shape and sym.shape == shape:
+                if len(family) == len(sym.indices):
+                    return mul(*_deltas(sym.indices, family), _unit_at(at, shape))
+            case Sym(_, (_,) as at) if sym.shape and not sym.indices and ONE in sym.shape:
+                return _unit_at(at, sym.shape)
             case Sym(_, indices) if not sym.shape and len(indices) == len(sym.indices):
-                pairs = zip(sym.indices, indices, strict=True)
-                return mul(*(call("delta", mine, its) for mine, its in pairs if mine != its))
+                return mul(*_deltas(sym.indices, indices))
         raise OutOfReachError("the variable of differentiation is used with two different shapes")
 
     def _constant(self, *parts: Expr) -> None:
@@ -217,6 +217,17 @@ class _Slope:
         row = fresh_index(expr, slope)
         entrywise = _outer_derivative(replace(expr, args=(Entry(arg, (row,)),)))
         return Stack(entrywise * Entry(slope, (row,)), row, None, shape_of(arg))
+
+
+def _deltas(mine: tuple[Expr, ...], its: tuple[Expr, ...]) -> list[Expr]:
+    return [call("delta", a, b) for a, b in zip(mine, its, strict=True) if a != b]
+
+
+def _unit_at(position: tuple[Expr, ...], shape: Shape) -> Expr:
+    """Zeros of this shape, with a one at `position`."""
+    if len(position) == 2:
+        return Unit(position[0], shape[0]) * Unit(position[1], shape[1]).T
+    return Unit(position[0], shape[1]).T if shape[0] == ONE else Unit(position[0], shape[0])
 
 
 def _in_place(factors: tuple[Expr, ...], position: int, slope: Expr) -> Expr:

@@ -191,10 +191,10 @@ def _scalar_basis_total(algebra: Algebra, basis: Scalar, index: Sym) -> Scalar:
     if high.constant is None and high.constant_term and high in algebra.indices.sizes.values():
         if low.is_one and algebra.signs.is_nonnegative(high - high.constant_term):
             return _from_one(algebra, as_matrix(basis), index).scalar
-    if (shifted := _without_shift(algebra, basis, index)) is not None:
-        return shifted
     if (known := series.yule_walker_sum(algebra, basis, index)) is not None:
         return known
+    if (shifted := _without_shift(algebra, basis, index)) is not None:
+        return shifted
     atom = algebra.atom(Sum(basis.expr, index, low.expr, high.expr))
     return _in_first_order_met(algebra, atom, basis, index)
 
@@ -222,8 +222,12 @@ def _without_shift(algebra: Algebra, basis: Scalar, index: Sym) -> Scalar | None
     """Σx_{i−1} as Σx_i and its end terms."""
     place = algebra.atom(index)
     subscripts = {at for sym in basis.free for at in sym.indices if index in free_symbols(at)}
-    offsets = [(algebra.scalar(at) - place).integer for at in subscripts]
-    shift = min((offset for offset in offsets if offset is not None), default=0)
+    offsets = []
+    for subscript in map(algebra.scalar, subscripts):
+        slope = (algebra.at(subscript, index, place + 1) - subscript).integer
+        if slope in (1, -1) and subscript.constant_term.denominator == 1:
+            offsets.append(slope * int(subscript.constant_term))
+    shift = min(offsets, default=0)
     if not shift or index in algebra.shifting:
         return None
     low, high = algebra.indices.dummies[index]

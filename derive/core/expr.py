@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar, dataclass_transform
 
 Operand: TypeAlias = "Expr | int | Fraction"
 Shape: TypeAlias = "tuple[Expr, Expr]"
@@ -22,7 +22,8 @@ Comparison: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">="]
 class Expr:
     """Any formula. The operators build trees, flattening only nested sums and products."""
 
-    __slots__ = ()
+    __slots__ = ("_hash",)
+    _hash: int
 
     def __add__(self, other: Operand) -> Expr:
         return add(self, as_expr(other))
@@ -59,6 +60,26 @@ class Expr:
         return Transpose(self)
 
 
+Node = TypeVar("Node", bound=Expr)
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def _node(cls: type[Node]) -> type[Node]:
+    """A frozen dataclass that keeps its hash, because trees are dictionary keys everywhere."""
+    made = dataclass(frozen=True, slots=True)(cls)
+    of_fields = made.__hash__
+
+    def kept_hash(self: Node) -> int:
+        try:
+            return self._hash
+        except AttributeError:
+            object.__setattr__(self, "_hash", hash((cls.__name__, of_fields(self))))
+            return self._hash
+
+    made.__hash__ = kept_hash  # type: ignore[assignment,method-assign]
+    return made
+
+
 @dataclass(frozen=True, slots=True)
 class Name:
     """A name without its indices: β̂₁ is `Name("beta", "1", "hat")`, S_xx is `Name("S", "xx")`.
@@ -71,7 +92,7 @@ class Name:
     accent: Accent = ""
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Num(Expr):
     """An exact number, never negative. `printed` keeps a decimal's digits, as in "0.80"."""
 
@@ -79,14 +100,14 @@ class Num(Expr):
     printed: str = field(default="", compare=False)
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Const(Expr):
     """π, or ∞ as a limit of a sum or an integral. The number e is `Call("exp", (ONE,))`."""
 
     name: Literal["pi", "infinity"]
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Sym(Expr):
     """A scalar (σ), a member of a sequence (x_i, γ_k, h_ii), or with `shape` a matrix (X, y).
 
@@ -100,22 +121,22 @@ class Sym(Expr):
     shape: Shape | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Add(Expr):
     terms: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Neg(Expr):
     arg: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Mul(Expr):
     factors: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Div(Expr):
     """A scalar or a matrix over a scalar."""
 
@@ -123,7 +144,7 @@ class Div(Expr):
     bottom: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Pow(Expr):
     base: Expr
     exponent: Expr
@@ -142,13 +163,13 @@ Builtin: TypeAlias = Literal[
 ]  # fmt: skip
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Call(Expr):
     function: Builtin
     args: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Apply(Expr):
     """A function that an author names, such as ℓ(θ). Without a definition it is arbitrary."""
 
@@ -157,7 +178,7 @@ class Apply(Expr):
     shape: Shape | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Sum(Expr):
     """Σ of a scalar or a matrix, for `index` from `low` to `high`."""
 
@@ -167,7 +188,7 @@ class Sum(Expr):
     high: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Product(Expr):
     body: Expr
     index: Sym
@@ -175,7 +196,7 @@ class Product(Expr):
     high: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Extreme(Expr):
     """The largest or smallest of `body`, for `index` from `low` to `high`."""
 
@@ -186,7 +207,7 @@ class Extreme(Expr):
     which: Literal["max", "min"]
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Integral(Expr):
     body: Expr
     index: Sym
@@ -194,7 +215,7 @@ class Integral(Expr):
     high: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Stack(Expr):
     """The matrix whose entry (`row`, `column`) is `body`. A vector has no `column`."""
 
@@ -204,7 +225,7 @@ class Stack(Expr):
     shape: Shape
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Derivative(Expr):
     """∂`body`/∂`variable`, the other names held fixed; a second derivative is two of these.
 
@@ -216,12 +237,12 @@ class Derivative(Expr):
     variable: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Transpose(Expr):
     arg: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Entry(Expr):
     """One entry of a vector (one index) or of a matrix (two), counted from 1."""
 
@@ -229,7 +250,7 @@ class Entry(Expr):
     indices: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Filled(Expr):
     """I, a matrix of zeros, or a matrix of ones (𝟏, J)."""
 
@@ -237,7 +258,7 @@ class Filled(Expr):
     shape: Shape
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Unit(Expr):
     """The column of length `size` with 1 at `position` and 0 elsewhere."""
 
@@ -245,7 +266,7 @@ class Unit(Expr):
     size: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Grid(Expr):
     """A matrix written out, row by row. Its cells are scalars or blocks."""
 

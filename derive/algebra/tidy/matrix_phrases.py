@@ -42,6 +42,8 @@ class MatrixPhrases(ScalarPhrases):
                 if value.scaled(scale).key == matrix.key:
                     yield scaled(self.scalar(scale), name)
         words = sorted(matrix.terms, key=lambda word: (self._shown_length(word), word_order(word)))
+        if words[0] == () and len(words) > 1 and not matrix.terms[()].is_one:
+            words = [*words[1:], ()]  # X′X + λI, but I − H
         if len(words) > 1 and not (common := self._common_scalar(matrix)).is_one:
             yield scaled(self.scalar(common), self.of(matrix.scaled(common**-1)))
         yield from self._entry_by_entry(matrix)

@@ -2,14 +2,16 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 
 from derive.algebra.field import Atom, Scalar
 from derive.algebra.normal import Algebra
 from derive.algebra.tidy.spelling import length
 from derive.algebra.words import Matrix
+from derive.core.context import Definition
 from derive.core.errors import OutOfReachError, ShapeError
-from derive.core.expr import Add, Expr, Name, Sym
-from derive.core.tree import free_symbols, names
+from derive.core.expr import TWO, Add, Call, Div, Expr, Mul, Name, Pow, Sym, call
+from derive.core.tree import children, free_symbols, names, walk
 
 BEAM_WIDTH = 3
 MAX_TERMS = 300
@@ -22,6 +24,14 @@ class _Attempt:
     cost: float
 
 
+def _is_abbreviation(definition: Definition) -> bool:
+    """A second name, or a name for a short sum such as ε_i, hides more than it explains."""
+    head, body = definition.head, definition.body
+    divides = any(isinstance(node, Div) for node in walk(body))
+    short_sum = isinstance(body, Add) and not divides and bool(children(head) or head.shape)
+    return short_sum or isinstance(body, Sym)
+
+
 class Names:
     """The defined names that may stand in the answer to `source`."""
 
@@ -32,11 +42,13 @@ class Names:
         for definition in algebra.context.definitions:
             head = definition.head
             if isinstance(head, Sym) and head not in self._heads:
-                # A mere abbreviation, such as ε_i, hides more than it explains.
-                abbreviates = isinstance(definition.body, Add) and (head.indices or head.shape)
+                abbreviates = _is_abbreviation(definition)
                 wanted = head != source and (head.name in mentioned or not abbreviates)
                 if wanted if allowed is None else head.name in allowed:
                     self._heads.append(head)
+        # The atoms that stand for names.
+        self.atoms: set[Atom] = set()
+        self._source = source
         self._weights: dict[Atom, float] = {}
 
     def matrices(self) -> Iterator[tuple[Sym, Matrix]]:
@@ -55,6 +67,15 @@ class Names:
             attempts = sorted(attempts, key=lambda attempt: attempt.cost)[:BEAM_WIDTH]
         return [attempt.value for attempt in attempts]
 
+    def multiples(self, value: Scalar) -> Iterator[tuple[Expr, int, Fraction]]:
+        """The names of which `value` is a numerical multiple, or of whose square it is."""
+        if not all(self._is_plain(atom) for atom in value.atoms) and len(value.terms) < MAX_TERMS:
+            for use, meaning in self._scalars(value):
+                has_root = any(atom in self.algebra.field.root_degree for atom in meaning.atoms)
+                for power in (1, 2) if has_root else ():
+                    if constant := (value / meaning**power).constant:
+                        yield use, power, constant
+
     def _is_plain(self, atom: Atom) -> bool:
         return isinstance(self.algebra.field.exprs[atom], Sym)
 
@@ -65,7 +86,7 @@ class Names:
             self.algebra.field.budget.check()
             return None
 
-    def _scalars(self, value: Scalar) -> Iterator[tuple[Sym, Scalar]]:
+    def _scalars(self, value: Scalar) -> Iterator[tuple[Expr, Scalar]]:
         """The names whose atoms all occur in `value`, or in the names before them."""
         algebra = self.algebra
         rows = [sym for sym in value.free if sym in algebra.indices.whole]
@@ -77,6 +98,18 @@ class Names:
                 if not head.shape and self._free_names(use) <= present:
                     if (meaning := self._value(use)) and meaning.is_scalar:
                         yield use, meaning.scalar
+        for use in () if algebra.constrained else self._second_moments(value):
+            if use != self._source:
+                yield use, algebra.scalar(use)
+
+    def _second_moments(self, value: Scalar) -> Iterator[Expr]:
+        """Var X for E[X²], and Cov(X, Y) for E[XY]."""
+        for atom in value.atoms:
+            match self.algebra.field.exprs[atom]:
+                case Call("E", (Pow(Sym() as variable, power),)) if power == TWO:
+                    yield call("Var", variable)
+                case Call("E", (Mul((Sym() as first, Sym() as second)),)):
+                    yield call("Cov", first, second)
 
     def _free_names(self, expr: Expr) -> set[Name]:
         found: set[Name] = set()
@@ -85,9 +118,10 @@ class Names:
             found |= {sym.name} if body is None else self._free_names(body)
         return found - {span.index.name for span in self.algebra.context.ranges}
 
-    def _with_name(self, attempt: _Attempt, use: Sym, meaning: Scalar) -> Iterator[_Attempt]:
+    def _with_name(self, attempt: _Attempt, use: Expr, meaning: Scalar) -> Iterator[_Attempt]:
         field = self.algebra.field
         zero = meaning.replaced(attempt.images) - field.atom(use)
+        self.atoms.update(field.atom(use).atoms)
         if any(atom in field.root_degree for atom in zero.atoms):
             return
         for atom in sorted(set(zero.atoms) & set(attempt.value.atoms), reverse=True):

@@ -3,14 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
 from fractions import Fraction
+from itertools import combinations, product
+from math import prod
 
 from derive.algebra import sums
 from derive.algebra.field import Atom, Monomial, Scalar
-from derive.algebra.functions import log
+from derive.algebra.functions import log, root_power
 from derive.algebra.normal import Algebra
-from derive.algebra.signs import NONNEGATIVE, NONPOSITIVE
+from derive.algebra.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, Signs
 from derive.algebra.tidy.naming import Names
-from derive.algebra.tidy.spelling import fraction, length, scaled, signed, summed
+from derive.algebra.tidy.spelling import divided, fraction, length, scaled, signed, summed
 from derive.algebra.words import Matrix, Word
 from derive.core.expr import (
     ZERO,
@@ -29,6 +31,17 @@ from derive.core.expr import (
 from derive.core.tree import children, map_children, walk, with_children
 
 MAX_TERMS_REGROUPED = 14
+MAX_FACTORS_UNDER_A_ROOT = 3
+
+
+def _with_conjugates_joined(factors: list[tuple[Scalar, int]]) -> list[tuple[Scalar, int]]:
+    """1 − φ² rather than (1 − φ)(1 + φ)."""
+    for (first, power), (second, other) in combinations(factors, 2):
+        if power == other and len(first.terms) == len(second.terms) == 2:
+            if len((joined := first * second).terms) == 2:
+                rest = [pair for pair in factors if pair[0] not in (first, second)]
+                return _with_conjugates_joined([*rest, (joined, power)])
+    return factors
 
 
 class ScalarPhrases(ABC):
@@ -55,6 +68,8 @@ class ScalarPhrases(ABC):
         return self._scalars[value]
 
     def _scalar_forms(self, value: Scalar) -> Iterator[Expr]:
+        for name, power, constant in self.names.multiples(value):
+            yield fraction(constant, [(name, power)])
         yield from self._under_one_root(value)
         for version in self.names.versions(value):
             yield self._factored(version)
@@ -64,11 +79,10 @@ class ScalarPhrases(ABC):
     def _factored(self, value: Scalar) -> Expr:
         constant, factors = self.field.factors(value)
         exponent, oriented = self.field.zero, []
-        for factor, power in factors:
-            match factor.as_atom:
-                case Call("exp") | Pow(Call("abs", (Call("exp"),))):
-                    exponent += log(self.algebra, factor) * power
-                    continue
+        for factor, power in _with_conjugates_joined(factors):
+            if self._is_exponential(factor):
+                exponent += log(self.algebra, factor) * power
+                continue
             if self._reads_backwards(factor):
                 factor, constant = -factor, constant * (-1) ** (power % 2)
             oriented.append((factor, power))
@@ -78,6 +92,12 @@ class ScalarPhrases(ABC):
         oriented.sort(key=lambda pair: self._factor_rank(pair[0]))
         parts = [(self._polynomial(factor), power) for factor, power in oriented]
         return fraction(constant, parts + self._exponentials(exponent))
+
+    def _is_exponential(self, factor: Scalar) -> bool:
+        match factor.as_atom:
+            case Call("exp") | Pow(Call("abs", (Call("exp"),))):
+                return True
+        return False
 
     def _exponentials(self, exponent: Scalar) -> list[tuple[Expr, int]]:
         """exp(a log b + c) as b^a e^c."""
@@ -94,22 +114,28 @@ class ScalarPhrases(ABC):
     def _reads_backwards(self, poly: Scalar) -> bool:
         if len(poly.terms) == 1:
             return False
-        if not self._has_names(poly) and not (signs := self.algebra.signs.of(poly)) >= {-1, 1}:
+        if not (signs := self._signs(poly)) >= NONZERO:
             return signs <= NONPOSITIVE
-        if len({c < 0 for _, c in poly.terms}) == 2 and len(poly.terms) > 2:
-            lone = [c for _, c in poly.terms if sum((c < 0) == (d < 0) for _, d in poly.terms) == 1]
-            if lone:  # y − a − bx rather than a + bx − y
-                return lone[0] < 0
+        for side in (True, False):  # y − a − bx rather than a + bx − y
+            alike = [powers for powers, c in poly.terms if (c < 0) == side]
+            if len(alike) == 1 < len(poly.terms) - 1 and sum(k for _, k in alike[0]) == 1:
+                return side
         return self._ordered(poly)[0][1] < 0
 
+    def _signs(self, poly: Scalar) -> Signs:
+        return self.algebra.signs.of(self._without_names(poly), 1)
+
+    def _without_names(self, value: Scalar) -> Scalar:
+        return self.algebra.scalar(value.expr) if self._has_names(value) else value
+
     def _has_names(self, poly: Scalar) -> bool:
-        return any(self.algebra.context.meaning(sym) is not None for sym in poly.free)
+        return not self.names.atoms.isdisjoint(poly.atoms)
 
     def _may_turn(self, poly: Scalar) -> bool:
         """Whether −(a − b) is better written b − a."""
         if len(poly.terms) != 2 or poly.constant_term or len({c < 0 for _, c in poly.terms}) < 2:
             return False
-        return self._has_names(poly) or not self.algebra.signs.of(poly) <= NONNEGATIVE
+        return not self._signs(poly) <= NONNEGATIVE
 
     def _distributed(self, value: Scalar) -> Iterator[Expr]:
         """a(b + c)/d as a(b/d + c/d), or as ab/d + ac/d."""
@@ -119,15 +145,16 @@ class ScalarPhrases(ABC):
         top = -top if self._reads_backwards(top) else top
         terms = [self.field.monomial(powers) * c for powers, c in self._ordered(top)]
         rest = value / top
-        if not value.is_polynomial:
-            yield summed([self._factored(term * rest) for term in terms])
-            inside = summed([self._factored(term / rest.denominator) for term in terms])
-            yield scaled(self._factored(rest.numerator), inside)
-        for atom in (atom for atom in top.atoms if atom not in value.denominator.atoms):
-            if len(groups := top.coefficients(atom)) > 1 and len(groups) < len(terms):
-                powers = sorted(groups)
+        groupings = [] if value.is_polynomial else [terms]
+        for atom in top.atoms:
+            if 1 < len(groups := top.coefficients(atom)) < len(terms):
                 variable = self.field.generator(atom)
-                yield summed([self._factored(groups[k] * variable**k * rest) for k in powers])
+                groupings.append([groups[k] * variable**k for k in sorted(groups)])
+        for parts in groupings:
+            if not value.is_polynomial:
+                inside = [self._factored(part / rest.denominator) for part in parts]
+                yield scaled(self._factored(rest.numerator), summed(sorted(inside, key=length)))
+            yield summed([self._factored(part * rest) for part in parts])
 
     def _polynomial(self, poly: Scalar) -> Expr:
         if poly.as_atom is not None:
@@ -181,7 +208,8 @@ class ScalarPhrases(ABC):
             summand, front = (body + inside) / value.denominator, self.field.one
             outside = (rest - inside * (high - low + 1)) / value.denominator
             for factor, power in self.field.factors(summand)[1]:
-                front *= factor**power if index not in factor.free else 1
+                steady = index not in factor.free and not self._is_exponential(factor)
+                front *= factor**power if steady else 1
             content = min(abs(c) for _, c in (summand / front).terms)
             phrase = self.scalar(summand / front / content)
             negative = isinstance(phrase, Neg)
@@ -194,28 +222,28 @@ class ScalarPhrases(ABC):
         roots = [a for a in value.atoms if self.field.root_degree.get(a) == 2]
         if not roots or len(value.collected(roots)) > 1:
             return
-        square = value * value
-        if any(atom in self.field.root_degree for atom in square.atoms):
+        ((powers, _),) = value.collected(roots).items()
+        radicand = self.field.monomial(powers) ** 2
+        if any(atom in self.field.root_degree for atom in radicand.atoms):
             return
-        constant, factors = self.field.factors(self.names.versions(square)[0])
-        outside, inside = self.field.one, self.field.number(constant)
-        for factor, power in factors:
-            odd = power % 2 if power > 0 else -(power % 2)
-            outside, inside = outside * factor ** ((power - odd) // 2), inside * factor**odd
-        root = call("sqrt", self._factored(inside))
-        below = not inside.numerator.atoms and inside.denominator.atoms
-        phrase = scaled(self._factored(outside), root)
-        if below:
-            phrase = self._factored(outside) / call("sqrt", self._factored(inside**-1))
-        for negative in (False, True):
-            if self.algebra.scalar(signed(negative, phrase)) == value:
-                yield signed(negative, phrase)
+        constant, factors = self.field.factors(self.names.versions(radicand)[0])
+        odd = [factor for factor, power in factors if power % 2][:MAX_FACTORS_UNDER_A_ROOT]
+        number = self.field.number(abs(constant.numerator * constant.denominator))
+        for sides in product((1, -1), repeat=len(odd)):
+            parts = [-f if self._reads_backwards(f) else f for f in odd]
+            inside = prod((f**side for f, side in zip(parts, sides, strict=True)), start=number)
+            root = root_power(self.algebra, self._without_names(inside), Fraction(1, 2))
+            for turn, outside in ((1, value / root), (-1, value * root)):
+                if 1 in sides and not set(outside.atoms) & self.field.root_degree.keys():
+                    sqrt = call("sqrt", self._factored(inside))
+                    front = self._factored(self.names.versions(outside)[0])
+                    yield scaled(front, sqrt) if turn == 1 else divided(front, sqrt)
 
     def _atom(self, expr: Expr) -> Expr:
         if (word := self.algebra.matrices.closed_words.get(expr)) is not None:
             return self.word(word) if word[0].is_row else call("tr", self.word(word))
         match expr:
-            case Sym() | Const():
+            case Sym() | Const() | Call("Var" | "Cov"):
                 return expr
             case Pow(base, exponent) if as_number(exponent) == Fraction(1, 2):
                 return call("sqrt", self._inner(base))

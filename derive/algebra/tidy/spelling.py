@@ -16,7 +16,9 @@ from derive.core.tree import (
 
 def length(expr: Expr) -> float:
     """How much there is to read. A sum counts for more, so that a name for it is preferred."""
-    if isinstance(expr, Sym | Num):
+    if isinstance(expr, Sym):
+        return 0.99 if len(expr.indices) == 2 else 1  # h_ii rather than h_i
+    if isinstance(expr, Num):
         return 1
     if isinstance(expr, Ranged):
         return 4 + length(expr.body)
@@ -56,6 +58,12 @@ def scaled(factor: Expr, expr: Expr) -> Expr:
     if isinstance(expr, Neg):
         return signed(True, scaled(factor, expr.arg))
     return expr if factor == ONE else mul(factor, expr)
+
+
+def divided(top: Expr, bottom: Expr) -> Expr:
+    if isinstance(top, Neg):
+        return Neg(divided(top.arg, bottom))
+    return Div(top.top, mul(top.bottom, bottom)) if isinstance(top, Div) else Div(top, bottom)
 
 
 def with_plain_indices(expr: Expr) -> Expr:
