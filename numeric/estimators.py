@@ -3,7 +3,7 @@
 Each takes a `Problem`, a start (which formulas have no use for) and generated functions.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import product
 from typing import Any, TypeAlias
@@ -20,7 +20,7 @@ Start: TypeAlias = Mapping[str, float] | Sequence[float] | None
 
 # Condition numbers of a scaled matrix of cross-products: a formula loses about as many digits.
 SAFE_CONDITION, WORST_CONDITION = 1e4, 1e9
-_MANY_ROWS, _THINNING = 50_000, 32
+_MANY_ROWS, _THINNING, _BLOCK = 50_000, 32, 1 << 14
 
 
 @np.errstate(all="ignore")
@@ -28,14 +28,19 @@ def likelihood_formulas(
     problem: Problem, start: Start, solution: Generated, information: Generated | None = None
 ) -> Estimates:
     """`solution` gives the estimates and then, if it has to be tested, minus the Hessian."""
-    names, results = problem.model.parameters, solution(*problem.inputs)
+    names = problem.model.parameters
+    collinear = CollinearityError(
+        f"These data do not determine {listed(names)}: a column is constant, or the terms are "
+        "collinear or nearly so. Drop a term, or give more varied data."
+    )
+    try:
+        results = solution(*problem.inputs)
+    except np.linalg.LinAlgError:
+        raise collinear from None
     theta = np.array(results[: len(names)], dtype=float)
     if len(results) > len(names) and np.isfinite(curvature := np.atleast_2d(results[-1])).all():
         if condition(curvature) > WORST_CONDITION:
-            raise CollinearityError(
-                f"These data do not determine {listed(names)}: a column is constant, or the terms "
-                "are collinear or nearly so. Drop a term, or give more varied data."
-            )
+            raise collinear
         if np.linalg.eigvalsh(_scaled(curvature))[0] < 0:
             raise NumericError("For these data the root of the score is not a maximum.")
 
@@ -47,27 +52,36 @@ def likelihood_formulas(
 
 @np.errstate(all="ignore")
 def likelihood_newton(
-    problem: Problem, start: Start, derivatives: Generated, information: Generated | None = None
+    problem: Problem,
+    start: Start,
+    derivatives: Generated,
+    totals: Generated | None = None,
+    information: Generated | None = None,
 ) -> Estimates:
-    """`derivatives` gives the log-likelihood, the score and the Hessian."""
+    """`derivatives` takes the rows or, where they are sufficient, their `totals`."""
 
     def on(inputs: Sequence[Any]) -> Callable[[Floats], Point]:
+        # All three results are sums over the rows, and a block's temporaries stay in the cache.
+        blocks = [totals(*inputs)] if totals else _blocks(inputs)
+
         def evaluate(theta: Floats) -> Point:
-            value, score, hessian = derivatives(*inputs, *theta)
-            inside = problem.allows(theta)
-            return Point(
-                theta, value if inside else np.nan, np.ravel(score), np.atleast_2d(hessian)
-            )
+            parts = zip(*(derivatives(*block, *theta) for block in blocks), strict=True)
+            value, score, hessian = map(sum, parts)
+            return Point(theta, value, np.ravel(score), np.atleast_2d(hessian))
 
         return evaluate
 
-    names, rough = problem.model.parameters, on(problem.sample())
+    def within(evaluate: Callable[[Floats], Point]) -> Callable[[Floats], Point]:
+        return lambda theta: evaluate(theta if problem.allows(theta) else theta * np.nan)
+
+    names, whole = problem.model.parameters, on(problem.inputs)
+    rough = whole if totals else on(problem.sample())
     theta = _start(problem, start, lambda theta: rough(theta).value)
-    if problem.rows > _MANY_ROWS:
+    if problem.rows > _MANY_ROWS and not totals:
         with suppress(ConvergenceError):
-            theta = climb(on(problem.sample(problem.rows // _THINNING)), theta, names).theta
+            theta = climb(within(on(problem.sample(problem.rows // _THINNING))), theta, names).theta
     try:
-        top = climb(on(problem.inputs), theta, names)
+        top = climb(within(whole), theta, names)
     except ConvergenceError as error:
         if problem.model.whole_numbers and len(problem.model.columns) > 1:
             hint = "There is no finite estimate if a predictor separates the outcomes."
@@ -76,6 +90,11 @@ def likelihood_newton(
     return problem.estimates(
         top.theta, lambda: _inverse(problem.at(information)(top.theta)) if information else top.cov
     )
+
+
+def _blocks(inputs: Sequence[Any]) -> list[list[Any]]:
+    firsts = range(0, len(inputs[0]), _BLOCK)
+    return [[v[first : first + _BLOCK] if np.ndim(v) else v for v in inputs] for first in firsts]
 
 
 @np.errstate(all="ignore")
@@ -88,7 +107,10 @@ def squares_formulas(
     penalty: Generated | None = None,
 ) -> Estimates:
     """`solution` gives the estimates, then the Hessian. Where they lose digits, a solver runs."""
-    *values, hessian = solution(*problem.inputs)
+    try:
+        *values, hessian = solution(*problem.inputs)
+    except np.linalg.LinAlgError:
+        values, hessian = [0] * len(problem.model.parameters), 0
     squares = _Squares(problem, residuals, jacobian, penalty)
     theta = np.array(values, dtype=float)
     if condition(hessian) > SAFE_CONDITION:
@@ -211,23 +233,24 @@ def _start(problem: Problem, start: Start, merit: Callable[[Floats], float]) -> 
     if start is not None:
         return problem.start(start)
 
-    def rated(theta: Floats) -> float:
-        value = merit(theta) if problem.allows(theta) else np.nan
-        return value if np.isfinite(value) else -np.inf
+    def best_of(trials: Iterable[Floats]) -> Floats:
+        rated = [(value, theta) for theta in trials if np.isfinite(value := merit(theta))]
+        for _, theta in sorted(rated, key=lambda pair: -pair[0]):
+            if problem.allows(theta):
+                return theta
+        names = listed(problem.model.parameters)
+        raise NumericError(f"No starting values were found. Pass `start`, with values of {names}.")
 
     sample, count = problem.sample()[0], len(problem.model.parameters)
     low, middle, high = np.percentile(sample, [0, 50, 100])
     levels = [0.5, 0.0, middle, 2 * high - low, low - (high - low) / 8, low / 2, 2.0, 0.01]
     corners = product(levels, repeat=count) if count <= 3 else ([v] * count for v in levels)
-    best = max(map(np.array, corners), key=rated)
-    sizes = [sign * 10 ** (k / 2) for k in range(-12, 13) for sign in (1, -1)]
+    best = best_of(map(np.array, corners))
+    sizes = [sign * 10.0**k for k in range(-6, 7) for sign in (1, -1)]
     for _, at in product(range(2), range(count)):
         trials = np.tile(best, (len(sizes) + 1, 1))
         trials[1:, at] = sizes
-        best = max(trials, key=rated)
-    if rated(best) == -np.inf:
-        names = listed(problem.model.parameters)
-        raise NumericError(f"No starting values were found. Pass `start`, with values of {names}.")
+        best = best_of(trials)
     return best
 
 

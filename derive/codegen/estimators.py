@@ -3,10 +3,13 @@
 import json
 import textwrap
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from derive.algebra.calculus import differentiate
 from derive.codegen.functions import Argument, Function, module_source
+from derive.codegen.operations import NoCodeError
 from derive.codegen.shifts import proved_shift
+from derive.codegen.totals import sufficient_sums, with_names, without_constants
 from derive.core.context import Fact
 from derive.core.expr import ONE, Expr, Grid, N, Neg, Sum, Sym, symbol
 from derive.core.tree import substitute
@@ -18,7 +21,9 @@ from derive.steps.terms import zero_like
 _ESTIMATE = '''def estimate(data, start=None):
     """The estimates by name, with standard errors in `.se`. `data` maps names to values."""
     problem = Problem(MODEL, data)
-    return estimators.{runner}(problem, start, {functions})
+    return estimators.{runner}(
+        problem, start, {functions}
+    )
 '''
 _ESTIMATE_VECTOR = '''def estimate(data, start=None):
     """The vector of estimates, under its name. `data` maps names to arrays and numbers."""
@@ -42,9 +47,7 @@ def estimator_source(estimator: Estimator, title: str) -> str:
     module = _Module(estimator)
     runner, functions = module.method()
     settings = module.settings()
-    passed = ", ".join(f"{f.name}={f.name}" for f in functions)
-    if len(runner + passed) > 58:
-        passed = ", ".join(function.name for function in functions)
+    passed = ", ".join(f"{function.name}={function.name}" for function in functions)
     model = "".join(f"    {line},\n" for line in settings)
     ending = f"MODEL = Model(\n{model})\n\n\n{_ESTIMATE.format(runner=runner, functions=passed)}"
     imports = [line for line in _IMPORTS if line.split()[-1] in ending]
@@ -84,9 +87,10 @@ class _Module:
         self._of = estimator
         self._symbols = tuple(parameter.symbol for parameter in estimator.parameters)
         taken = {sym.name for sym in (*estimator.columns, *estimator.constants)}
-        rows = symbol("N") if N.name in taken else N
+        self._rows = symbol("N") if N.name in taken else N
         columns = (
-            Argument(Sym(sym.name, (), (rows, ONE)), data_name(sym)) for sym in estimator.columns
+            Argument(Sym(sym.name, (), (self._rows, ONE)), data_name(sym))
+            for sym in estimator.columns
         )
         self._inputs: tuple[Argument | Expr, ...] = (*columns, *estimator.constants)
         self.helpers: list[Function] = []
@@ -116,10 +120,29 @@ class _Module:
             regression = min(len(of.columns), len(self._symbols)) > 1
             checked = untested or [matrix] * regression
             return "likelihood_formulas", [self._solution(*checked), *information]
-        assert of.objective is not None
-        parts = (of.objective, _column(of.score), Grid(of.hessian))
-        derivatives = self._function("derivatives", parts, "Log-likelihood, score and Hessian.")
-        return "likelihood_newton", [derivatives, *information * bool(of.information)]
+        if not (of.objective and of.score):
+            raise NoCodeError("This estimator has neither formulas nor a likelihood to maximise.")
+        return "likelihood_newton", [
+            *self._derivatives(of.objective),
+            *information * bool(of.information),
+        ]
+
+    def _derivatives(self, objective: Expr) -> list[Function]:
+        of = self._of
+        varying = without_constants(objective, self._symbols, of.context)
+        parts = (varying, _column(of.score), Grid(of.hessian))
+        summary = "The log-likelihood up to a constant, the score and the Hessian."
+        derivatives = self._function("derivatives", parts, summary)
+        if not (named := sufficient_sums(parts, self._symbols, of.context)):
+            return [derivatives]
+        totals = (self._rows, *of.constants, *named)
+        arguments = (*(with_names(one, named) for one in totals), *self._symbols)
+        return [
+            replace(
+                derivatives, arguments=arguments, returns=tuple(with_names(p, named) for p in parts)
+            ),
+            Function("totals", self._inputs, totals, of.context, "All that the likelihood needs."),
+        ]
 
     def settings(self) -> list[str]:
         of = self._of

@@ -56,6 +56,10 @@ def module_source(
     lines = ["import numpy as np"]
     if any(re.search(r"\bspecial\.", part) for part in parts):
         lines.append("from scipy import special")
+    if used := [
+        name for name in ("expit", "log_expit") if re.search(rf"\b{name}\(", "".join(parts))
+    ]:
+        imports = [*imports, f"from numeric.primitives import {', '.join(used)}"]
     blocks = [docstring(summary)] * bool(summary) + ["\n".join(lines)]
     header = "\n\n".join(blocks + ["\n".join(imports)] * bool(imports))
     return "\n\n\n".join([header, *(part.rstrip() for part in parts)]) + "\n"
@@ -77,7 +81,7 @@ def docstring(text: str) -> str:
     return f'"""{escaped}\n"""' if "\n" in text else f'"""{escaped}"""'
 
 
-def function_source(function: Function) -> str:
+def function_source(function: Function, lowering: type[Vectoriser] = Vectoriser) -> str:
     arguments = [a if isinstance(a, Argument) else Argument(a) for a in function.arguments]
     taken: set[str] = set()
     symbols = {a: _unused(safe_name(a.identifier), taken) for a in arguments}
@@ -85,7 +89,7 @@ def function_source(function: Function) -> str:
 
     stabiliser = Stabiliser(function.context, frozenset(a.sym for a in arguments))
     stable = [stabiliser.stable(formula) for formula in formulas]
-    vectoriser = Vectoriser(symbols, stabiliser.hints)
+    vectoriser = lowering(symbols, stabiliser.hints)
     arrays = [vectoriser.lower(f, _free_indices(f, vectoriser, function.context)) for f in stable]
     codes = [aligned(array, tuple(sorted(array.axes))) for array in arrays]
     if isinstance(function.returns, tuple):

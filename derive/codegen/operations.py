@@ -19,7 +19,7 @@ Code: TypeAlias = sympy.Expr
 
 _INFIX = {"+": 1, "-": 1, "*": 2, "/": 2, "@": 2, "**": 4, "<": 0, "<=": 0, "==": 0, "!=": 0}
 _NEGATION, _ATOM = 3, 5
-RESERVED = frozenset({"np", "special", "solve", "len", "abs", "float", "data", "start"})
+RESERVED = frozenset({"np", "special", "solve", "len", "expit", "log_expit"})
 
 
 class NoCodeError(ModelError):

@@ -5,15 +5,16 @@ from derive.core.expr import MINUS_ONE, ONE, Add, Call, Expr, Neg
 _ROUTINES = {
     **{name: f"np.{name}({{}})" for name in ("exp", "log", "sqrt", "abs", "sin", "cos", "tan")},
     **{name: f"np.arc{name[1:]}({{}})" for name in ("asin", "acos", "atan", "atanh")},
-    **{name: f"special.{name}({{}})" for name in ("expit", "logit", "gamma", "digamma")},
+    **{name: f"special.{name}({{}})" for name in ("logit", "gamma", "digamma")},
     "tanh": "np.tanh({})",
+    "expit": "expit({})",
     "trigamma": "special.zeta(2, {})",
     "Phi": "special.ndtr({})",
     "binomial": "special.binom({}, {})",
     "delta": "np.where(np.equal({}, {}), 1.0, 0.0)",
 }
 _LOGARITHMS = {
-    "expit": "special.log_expit({})",
+    "expit": "log_expit({})",
     "gamma": "special.gammaln({})",
     "Phi": "special.log_ndtr({})",
 }

@@ -31,6 +31,12 @@ from derive.core.tree import children, map_children, walk
 
 U, A = symbol("u"), symbol("a")
 _EXP = call("exp", U)
+
+
+def _log_expit(arg: Expr) -> Expr:
+    return call("log", call("expit", arg))
+
+
 # Each holds for all real u and a.
 IDENTITIES: tuple[tuple[Expr, Expr], ...] = (
     (_EXP / (1 + _EXP), call("expit", U)),
@@ -40,8 +46,12 @@ IDENTITIES: tuple[tuple[Expr, Expr], ...] = (
     ((1 + _EXP) ** -1, call("expit", -U)),
     (1 - call("expit", U), call("expit", -U)),
     (1 - call("Phi", U), call("Phi", -U)),
-    (call("log", 1 + _EXP), -call("log", call("expit", -U))),
+    (call("log", 1 + _EXP), -_log_expit(-U)),
     (call("log", _EXP), U),
+    (Neg(-U), U),
+    # A Bernoulli log-likelihood with one logarithm in place of two.
+    (A * _log_expit(U) + (1 - A) * _log_expit(-U), A * U + _log_expit(-U)),
+    (A * _log_expit(-U) + (1 - A) * _log_expit(U), _log_expit(U) - A * U),
 )
 
 

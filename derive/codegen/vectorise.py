@@ -196,7 +196,7 @@ class Vectoriser:
         return [self.lower(expr, scope)]
 
     def _reduction(self, expr: Sum | Product | Extreme, scope: Scope) -> Array:
-        axis = _next_axis(scope)
+        axis = next_axis(scope)
         inside = {**scope, expr.index: OpenIndex(axis, expr.low, expr.high)}
         for limit in (expr.low, expr.high):
             self.fixed(limit, scope)
@@ -234,7 +234,7 @@ class Vectoriser:
             (stack.row, stack.column), stack.shape, (ROW, COLUMN), strict=True
         ):
             if index is not None:
-                inside[index] = OpenIndex(_next_axis(inside), ONE, size)
+                inside[index] = OpenIndex(next_axis(inside), ONE, size)
                 labels[inside[index].axis] = label
         array = relabelled(self.lower(stack.body, inside), labels)
         if set(labels.values()) <= set(array.axes):
@@ -242,7 +242,7 @@ class Vectoriser:
         return elementwise("*", array, matrices.filled(self, "ones", stack.shape, scope))
 
 
-def _next_axis(scope: Scope) -> Axis:
+def next_axis(scope: Scope) -> Axis:
     return max((index.axis + 1 for index in scope.values()), default=FIRST_INDEX)
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from derive.contexts.reading import as_text
-from derive.core.context import Definition
+from derive.core.context import Context, Definition
 from derive.core.errors import ModelError
 from derive.core.expr import TWO, ZERO, Call, Expr, N, Name, Pow, Relation, Sym, symbol
 from derive.core.tree import children, free_symbols, names, walk
@@ -16,6 +16,7 @@ from derive.methods.families import family_named
 from derive.methods.sampling import SampleModel, base, renamed, smaller_first
 from derive.notation.printer import latex, pretty
 from derive.notation.reader import read_chain, read_distribution, read_expression, read_name
+from derive.prove.prover import Proof, prove
 from derive.steps.record import Parameter
 from derive.steps.terms import Term, tidy
 
@@ -75,6 +76,7 @@ def _named(text: str, params: Sequence[str], assume: Sequence[str]) -> SampleMod
 
     for fact in (smaller_first(link) for text in family.facts for link in read_chain(text)):
         facts += _simplest(Relation(filled(fact.left), fact.comparison, filled(fact.right)))
+    facts = [fact for fact in facts if not _holds_by_link(fact, model)]
     whole = [response] * family.discrete + [
         c for c in counts if c == letters[family.count] and not model.varies(c)
     ]
@@ -96,6 +98,15 @@ def _is_link(argument: Expr, model: SampleModel) -> bool:
         n.exponent if isinstance(n, Pow) else n for n in walk(argument) if isinstance(n, Call | Pow)
     )
     return any(model.varies(part) and model.index in free_symbols(part) for part in inner)
+
+
+def _holds_by_link(fact: Relation, model: SampleModel) -> bool:
+    """As exp(a + b x_i) > 0 does. Rounding would make such a fact fail in the far tails."""
+    unlinked = Relation(model.unlinked(fact.left), fact.comparison, model.unlinked(fact.right))
+    if unlinked == fact:
+        return False
+    proof = prove(unlinked, Context())
+    return isinstance(proof, Proof) and not proof.conditions
 
 
 def _simplest(fact: Relation) -> list[Relation]:

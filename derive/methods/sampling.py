@@ -96,6 +96,8 @@ class SampleModel:
     def atoms(self) -> Atoms:
         """A converter to SymPy that knows what the facts plainly make positive."""
         positive: set[Expr] = {self.size}
+        chances = (link.head for link in self.links if link.head.name.base == "p")
+        positive.update(part for chance in chances for part in (chance, 1 - chance))
         for _ in range(2):
             for fact in (fact for fact in self.facts if "<" in fact.comparison):
                 number = as_number(fact.left)

@@ -114,14 +114,12 @@ def uniform_extremes(work: Working, model: SampleModel, formulas: Sequence[Relat
             and isinstance(edge, Extreme)
             and edge.body == model.response
         ):
-            end, other = (high, low) if edge.which == "max" else (low, high)
+            end, gap = high if edge.which == "max" else low, tidy(high - low) / (model.size + 1)
             work.section(
                 f"The mean of the {'largest' if edge.which == 'max' else 'smallest'} value",
                 "The observations cut the interval into pieces of equal mean length.",
             )
-            mean = Relation(
-                call("E", formula.left), "=", tidy(end - tidy(end - other) / (model.size + 1))
-            )
+            mean = Relation(call("E", formula.left), "=", end - gap if end is high else end + gap)
             work.result(
                 f"E[{parameter.given}]", work.cite(Theorem.STANDARD_MOMENTS, mean), "biased"
             )

@@ -1,0 +1,50 @@
+"""Rules for the forms that compute well. They only propose: `binding` has each form proved."""
+
+from derive.core.context import Context
+from derive.core.expr import ONE, Add, Call, Expr, Neg, Stack, Sym, call, mul, symbol
+from derive.core.shapes import shape_of
+from derive.core.tree import map_children
+from derive.steps.rules.rule import Rule, formula
+from derive.steps.terms import Term, everywhere, quotient
+
+ROW = symbol("i")
+
+
+def entrywise() -> Rule:
+    """A sum of named columns, such as y − p, as the column of the y_i − p_i."""
+
+    def entry(node: Expr) -> Expr:
+        return Sym(node.name, (ROW,)) if isinstance(node, Sym) else map_children(node, entry)
+
+    def stacked(node: Expr, _: Context) -> Expr:
+        return Stack(entry(node), ROW, None, shape_of(node))
+
+    return Rule(stacked, reason="Entry by entry.").at(Add)
+
+
+def with_complement(probability: str) -> Rule:
+    """y − mp as y(1 − p) − (m − y)p. Given 1 − p itself, this keeps its digits as p nears 1."""
+
+    def rewrite(expr: Expr, context: Context) -> Expr:
+        p = formula(probability, context)
+
+        def split(node: Expr) -> Expr:
+            match node:
+                case Add((y, Neg(mean))) if y != ONE and p in Term.of(mean).bases:
+                    return y * (1 - p) - (quotient(mean, p) - y) * p
+            return node
+
+        return everywhere(expr, split)
+
+    return Rule(rewrite, reason="Share the count between p and 1 − p.")
+
+
+def separate_roots() -> Rule:
+    """√(ab) as √a √b, so that the product cannot overflow."""
+
+    def split(node: Expr) -> Expr:
+        if isinstance(node, Call) and node.function == "sqrt":
+            return mul(*(call("sqrt", base) for base in Term.of(node.args[0]).bases))
+        return node
+
+    return Rule(lambda expr, _: everywhere(expr, split), reason="The root of a product.")
