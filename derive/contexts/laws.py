@@ -82,6 +82,7 @@ def described(context: Context, subjects: list[Sym], adjective: str) -> Context:
         return _replaced(context, joint[0] if joint else None, JointLaw(names))
     if adjective == "uncorrelated":
         context = context.assuming(*uncorrelated(subjects, adjective)) if new else context
+        context = context.assuming(*(_uncorrelated_rows(s) for s in new if len(s.indices) == 1))
         paired = _paired_law(context, subjects)
         if paired and isinstance(covariance := dict(paired.central).get((1, 1)), Sym):
             context = context.defining(Definition(covariance, ZERO))
@@ -92,6 +93,12 @@ def described(context: Context, subjects: list[Sym], adjective: str) -> Context:
         return saying(context, IDENTICAL if adjective == "iid" else INDEPENDENT)
     context = with_laws(context, *(own_law(each, identical=adjective == "iid") for each in new))
     return context.assuming(*uncorrelated(subjects, "independent"))
+
+
+def _uncorrelated_rows(sequence: Sym) -> Fact:
+    one, other = (replace(sequence, indices=(index,)) for index in (ROW, symbol("j")))
+    own = call("delta", ROW, symbol("j")) * call("Var", one)
+    return Fact(Relation(call("Cov", one, other), "=", own), f"the ${latex(one)}$ are uncorrelated")
 
 
 def _require_free(context: Context, variables: list[Sym]) -> None:

@@ -1,5 +1,6 @@
 """A claim or a formula as a user gives it, with its context, definitions and assumptions."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeAlias
@@ -106,7 +107,8 @@ def _read_in(
     for each in lets:
         context, made = letting(context, each)
         choices += made
-    for each in assumptions:
+    # Independence gives a sequence the law that its stated moments then fill in.
+    for each in sorted(assumptions, key=lambda each: not re.search("independent|iid", each)):
         context = context if each in sizes else with_assumption(context, each)
     reading = read(text, context, resize=True, strict=not parse(text).signs)
     choices = tuple(dict.fromkeys(choices + reading.choices))
