@@ -68,10 +68,14 @@ class Vocabulary:
     totals: tuple[Expr, ...]
 
 
-def edited_sides(side: Expr, words: Vocabulary) -> Iterator[tuple[Edit, Expr]]:
-    """Each edit of a side, with the side as it becomes."""
+def local_edits(side: Expr, words: Vocabulary) -> Iterator[tuple[Edit, Expr]]:
+    """Each edit in one place, with the side as it becomes."""
     yield from ((edit, edit.new) for edit in _of_side(side, words))
     yield from _within(side, words)
+
+
+def sweeping_edits(side: Expr, words: Vocabulary) -> Iterator[tuple[Edit, Expr]]:
+    """Each edit of a name wherever it stands."""
     written = [node for node in walk(side) if isinstance(node, Sym)]
     for old in dict.fromkeys(sym for sym in written if written.count(sym) > 1):
         for edit in _of_name(old, words):
@@ -100,21 +104,20 @@ def _is_scalar(expr: Expr) -> bool:
 
 def _within(node: Expr, words: Vocabulary) -> Iterator[tuple[Edit, Expr]]:
     yield from ((edit, edit.new) for edit in _of_node(node, words))
-    parts = children(node)
+    parts, is_short = children(node), length(node) <= 6
     for place, part in enumerate(parts):
         if isinstance(node, Derivative) and place:
             continue
         for edit, new in _within(part, words):
             whole = _tidied(with_children(node, (*parts[:place], new, *parts[place + 1 :])))
-            if not edit.template and _needs_surroundings(edit.old, node):
+            if is_short and not edit.template and _needs_surroundings(edit.old, node):
                 edit = replace(edit, old=node, new=whole)
             yield edit, whole
 
 
 def _needs_surroundings(old: Expr, parent: Expr) -> bool:
     """To read “n − 2 in place of n − 1” says more than “2 in place of 1”."""
-    is_bare = as_number(old) is not None or isinstance(parent, Sym)
-    return is_bare and length(parent) <= 6
+    return as_number(old) is not None or isinstance(parent, Sym)
 
 
 def _tidied(node: Expr) -> Expr:

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
+from math import inf
 from typing import TypeAlias
 
 from derive.algebra.tidy import worked_out
@@ -31,12 +32,14 @@ from derive.core.expr import (
 from derive.core.shapes import is_scalar
 from derive.core.tree import children, walk, with_children
 from derive.notation.printer import pretty
-from derive.prove.edits import Edit, Vocabulary, edited_sides, length, negated, times
+from derive.prove.edits import Edit, Vocabulary, length, local_edits, negated, sweeping_edits, times
 from derive.prove.evaluator.survey import Glossary
 from derive.prove.evaluator.trial import survives
 from derive.prove.prover import Proof, prove
 
 Links: TypeAlias = tuple[Relation, ...]
+Candidate: TypeAlias = tuple[Relation, Edit]
+Editor: TypeAlias = Callable[[Expr, Vocabulary], Iterator[tuple[Edit, Expr]]]
 # Slips are likelier in the answer than in the question.
 _LEFT_COST = 1.5
 # Edits that change the question cost more than working out its answer.
@@ -77,13 +80,13 @@ def find_repair(
                 continue
             if is_random(link.left) and not is_random(relation.left):
                 continue  # E[σ] = σ is no repair of E[s] = σ
-            if _clumsiness(relation) > _clumsiness(link) and edit.cost < _WORKED_COST:
+            if _clumsiness(relation) > _clumsiness(link):
                 continue
-            chain = _rejoined(links, false, relation)
+            mended = _rejoined(links, false, relation)
             if proved(relation):
-                if all(proved(other) for other in chain if other != relation) and accept(chain):
-                    return Repair(chain, edit.words)
-                if alone is None and len(chain) > 1 and accept((relation,)):
+                if all(proved(other) for other in mended if other != relation) and accept(mended):
+                    return Repair(mended, edit.words)
+                if alone is None and len(mended) > 1 and accept((relation,)):
                     alone = Repair((relation,), edit.words)
             if (attempts := attempts + 1) == _MOST_ATTEMPTS:
                 break
@@ -91,42 +94,49 @@ def find_repair(
 
 
 def _rejoined(links: Links, place: int, new: Relation) -> Links:
-    chain = [*links[:place], new, *links[place + 1 :]]
+    mended = [*links[:place], new, *links[place + 1 :]]
     if place:
-        chain[place - 1] = replace(chain[place - 1], right=new.left)
-    if place + 1 < len(chain):
-        chain[place + 1] = replace(chain[place + 1], left=new.right)
-    return tuple(chain)
+        mended[place - 1] = replace(mended[place - 1], right=new.left)
+    if place + 1 < len(mended):
+        mended[place + 1] = replace(mended[place + 1], left=new.right)
+    return tuple(mended)
 
 
-def _candidates(
-    link: Relation, context: Context, budget: Budget
-) -> Iterator[tuple[Relation, Edit]]:
+def _candidates(link: Relation, context: Context, budget: Budget) -> Iterator[Candidate]:
     for comparison in _OTHER_SIGNS.get(link.comparison, ()):
         words = "with {} in place of {}".format(
             *(_SIGN.get(s, s) for s in (comparison, link.comparison))
         )
         yield replace(link, comparison=comparison), Edit(0, link.right, link.right, words)
     vocabulary = _vocabulary(link, context)
-    edits = [
-        (e.cost, replace(link, right=new), e) for e, new in edited_sides(link.right, vocabulary)
-    ]
     is_question = any(map(_is_operator, walk(link.left)))
-    for edit, new in edited_sides(link.left, vocabulary):
-        extra = (
-            _WORKED_COST if edit.renames or (is_question and new is not edit.new) else _LEFT_COST
-        )
-        edits.append((edit.cost + extra, replace(link, left=new), edit))
+
+    def rights(edits: Editor) -> Iterator[Candidate]:
+        for edit, new in edits(link.right, vocabulary):
+            yield replace(link, right=new), edit
+
+    def lefts(edits: Editor) -> Iterator[Candidate]:
+        for edit, new in edits(link.left, vocabulary):
+            asks_anew = edit.renames or (is_question and new is not edit.new)
+            cost = edit.cost + (_WORKED_COST if asks_anew else _LEFT_COST)
+            yield replace(link, left=new), replace(edit, cost=cost)
+
+    worked = ((replace(link, right=e.new), e) for e in _worked_edits(link, context, budget))
+    # Each kind is made only when all that cost less than its cheapest edit have failed.
+    kinds = [
+        (rights(local_edits), 2.5),
+        (lefts(local_edits), 3.3),
+        (rights(sweeping_edits), _WORKED_COST),
+        (chain(lefts(sweeping_edits), worked if link.comparison == "=" else ()), inf),
+    ]
     if not vocabulary.written:
-        edits = []  # plain arithmetic has one right answer
-    if link.comparison != "=":
-        edits = [each for each in edits if not _gives_up(each[1], link)]
-    edits.sort(key=lambda candidate: candidate[0])
-    yield from ((relation, edit) for cost, relation, edit in edits if cost < _WORKED_COST)
-    worked = list(_worked_edits(link, context, budget)) if link.comparison == "=" else []
-    edits += [(edit.cost, replace(link, right=edit.new), edit) for edit in worked]
-    edits.sort(key=lambda candidate: candidate[0])
-    yield from ((relation, edit) for cost, relation, edit in edits if cost >= _WORKED_COST)
+        kinds = kinds[-1:]  # plain arithmetic has one right answer
+    waiting: list[Candidate] = []
+    for made, next_cheapest in kinds:
+        waiting += (each for each in made if link.comparison == "=" or not _gives_up(each[0], link))
+        waiting.sort(key=lambda candidate: candidate[1].cost)
+        yield from (each for each in waiting if each[1].cost < next_cheapest)
+        waiting = [each for each in waiting if each[1].cost >= next_cheapest]
 
 
 def _gives_up(new: Relation, old: Relation) -> bool:

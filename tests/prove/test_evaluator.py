@@ -15,6 +15,7 @@ from derive.prove.evaluator.trial import NO_DATA, try_relation
 NORMAL_EQUATIONS = [r"\sum (y_i - a - b x_i) = 0", r"\sum x_i (y_i - a - b x_i) = 0"]
 SCORES = [r"\sum (y_i - p_i) = 0", r"\sum x_i (y_i - p_i) = 0"]
 GAMMA_MOMENTS = [r"a b = \bar x", "a b^2 = S_{xx}/n", "a > 0"]
+UNCORRELATED = [r"Var(X_i) = \sigma^2", "X_i uncorrelated"]
 # The left side, a right side that is true, one that is false, the context and the assumptions.
 PAIRS = [
     ("SST", "SSR + SSE", "SSR + SSE + 10^{-30}", "simple", []),
@@ -54,6 +55,10 @@ PAIRS = [
     ("S_{xx}", "1", "n", "sample", [r"\bar x = 0", r"\sum x_i^2 = 1"]),
     (r"\int_0^a t^2 dt", "a^3/3", "a^3/2", None, []),
     (r"\Gamma(a + 1)", r"a \Gamma(a)", r"\Gamma(a)", None, []),
+    (r"\sum_{j=1}^\infty a^{2j}", "a^2/(1 - a^2)", "1/(1 - a^2)", None, ["-1 < a < 1"]),
+    (r"Var(\sum X_i)", r"n \sigma^2", r"n^2 \sigma^2", "general", UNCORRELATED),
+    (r"\sum_{i=1}^k \sum_{j=1}^{m_i} 1/m_i", "k", "1", "general", []),
+    ("f(a, b) - f(a)", "-f(a) + f(a, b)", "b", None, []),
     ("f(a + b)", "f(b + a)", "f(a) + f(b)", None, []),
 ]
 

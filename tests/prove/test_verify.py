@@ -5,6 +5,8 @@ import pytest
 
 import derive
 from derive.cli import main
+from derive.contexts.reading import read_claim
+from derive.prove.evaluator.trial import try_relation
 
 SLIPS = [
     (r"E[SSE] = (n - 1)\sigma^2", "simple", "with n − 2 in place of n − 1"),
@@ -72,6 +74,16 @@ def test_a_name_that_means_more_than_was_read_is_undecided_with_a_hint(claim):
     found = derive.verify(claim).to_dict()
     assert found["verdict"] == "undecided"
     assert "let" in found["reason"]
+
+
+def test_words_about_a_sequence_count_in_any_order():
+    claim, variance = r"Var(\sum X_i) = n \sigma^2", r"Var(X_i) = \sigma^2"
+    assert derive.verify(claim, context="general", assume=[variance, "X_i independent"])
+    uncorrelated = read_claim(
+        r"Var(\sum X_i) = \sum Var(X_i)", assume="X_i uncorrelated", context="general"
+    )
+    trial = try_relation(uncorrelated.links[0], uncorrelated.context)
+    assert (trial.counterexample, trial.agreements > 0) == (None, True)
 
 
 def test_a_rival_meaning_and_a_forgotten_assumption_are_pointed_out():

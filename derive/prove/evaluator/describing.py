@@ -74,7 +74,9 @@ def _numbers(read: Mapping[Key, Scalar]) -> Iterator[Row]:
             elif kind == "outcome":
                 yield label, listed(parts.values())
             elif kind == "coefficient":
-                yield _function(Key(name, () if indices == (1, 1) else indices), parts)
+                for inputs in sorted(set(map(len, parts))):
+                    terms = {powers: x for powers, x in parts.items() if len(powers) == inputs}
+                    yield _function(Key(name, () if indices == (1, 1) else indices), terms)
 
 
 def _sequence(name: Name, values: dict[tuple[int, ...], Scalar]) -> Iterator[Row]:

@@ -1,6 +1,6 @@
 """Powers and the named functions of a scalar, exact wherever the answer is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from math import factorial, prod
 
@@ -166,3 +166,13 @@ def integrate(at: Callable[[Scalar], Scalar], degree: int, low: Scalar, high: Sc
     weights = fmpq_mat([[t**k for t in nodes] for k in range(degree + 1)]).solve(moments).entries()
     width = high - low
     return width * sum(w * at(low + width * t) for w, t in zip(weights, nodes, strict=True))
+
+
+def cubic_terms(inputs: int) -> Iterator[tuple[int, ...]]:
+    """The powers in a cubic: each input alone, and all of them together."""
+    yield (0,) * inputs
+    for degree in (1, 2, 3):
+        for k in range(inputs):
+            yield tuple(degree * (j == k) for j in range(inputs))
+    if inputs > 1:
+        yield (1,) * inputs

@@ -15,7 +15,7 @@ from derive.prove.evaluator.reals import Scalar
 from derive.prove.evaluator.requirements import ALLOWED_SIGNS, Requirement, Setting
 from derive.prove.evaluator.scope import Bound
 from derive.prove.evaluator.solving import Residuals, linear_step, newton, rescalings, roots
-from derive.prove.evaluator.structures import restructured
+from derive.prove.evaluator.structures import restructured, uncorrelated_table
 
 _ROUNDS = 30
 _DEAD_ENDS = 2
@@ -120,7 +120,9 @@ def _mend(
         if not _in_domain(proposal):
             continue
         scope = proposal.scope()
-        if requirement.holds_at(scope, bound):
+        # An equation is solved for all its indices at once; an inequality row by row.
+        whole = requirement.comparison != "=" or setting.breach(requirement, scope) is None
+        if whole and requirement.holds_at(scope, bound):
             if all(setting.breach(other, scope) is None for other in earlier):
                 return proposal
             if fallback is None and not requirement.sizes_only:
@@ -191,6 +193,11 @@ def _solved(
         yield from _exact_solutions(data, group, partial(residuals, group))
     for group in groups:
         yield from _in_turn(roots(data, group[0], partial(residuals, group[:1])))
+    if any(key.kind == "outcomes" for key in keys):
+        table = uncorrelated_table(data, [*keys, *sorted(set().union(*reads.values()), key=repr)])
+        yield table
+        for key in scalars:
+            yield from _in_turn(roots(table, key, partial(residuals, [key])))
     everything = [key for group in groups for key in group][:_MOST_UNKNOWNS]
     parameters = scalars or min(groups, key=len, default=[])
     for group in filter(None, (parameters, everything if everything != parameters else [])):

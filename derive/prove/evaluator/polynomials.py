@@ -109,3 +109,9 @@ def powers(monomial: int) -> Iterator[tuple[int, int]]:
 def _collected(terms: dict[int, Scalar], degree: int) -> Scalar:
     kept = {monomial: c for monomial, c in terms.items() if not (monomial and is_zero(c))}
     return Polynomial(kept, degree) if any(kept) else kept.get(0, UNITY - 1)
+
+
+def degree_of(x: Scalar) -> int:
+    if isinstance(x, Dual):
+        return max(degree_of(x.value), degree_of(x.slope))
+    return x.degree if isinstance(x, Polynomial) else 0

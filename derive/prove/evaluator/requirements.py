@@ -92,6 +92,7 @@ class Needs:
     """What one claim adds to its context."""
 
     sizes: frozenset[Name]
+    group_sizes: frozenset[Name]
     indices: frozenset[Name]
     averages: bool
     least_n: int
@@ -219,6 +220,8 @@ def _domains(
     glossary: Glossary, relations: list[Relation], needs: Needs
 ) -> Iterator[tuple[tuple[Name, int], Domain]]:
     """Bounds that can be met as each number is drawn."""
+    for size in needs.group_sizes:
+        yield (size, 1), Domain(low=(UNITY, False), whole=True)
     yield (Name("sigma"), 0), Domain(low=(NOUGHT, True))
     yield (
         (N.name, 0),

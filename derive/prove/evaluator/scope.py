@@ -11,7 +11,7 @@ from derive.core import expr as e
 from derive.core.context import Definition
 from derive.core.errors import OutOfReachError
 from derive.core.expr import ONE, Apply, Expr, Name, Sym
-from derive.core.shapes import shape_of
+from derive.core.shapes import is_scalar, shape_of
 from derive.prove.evaluator import functions, matrices
 from derive.prove.evaluator.coordinates import Key, key_of_cell
 from derive.prove.evaluator.duals import Dual, slope_of
@@ -20,7 +20,7 @@ from derive.prove.evaluator.limits import MOST_TERMS, MisfitError, UndefinedErro
 from derive.prove.evaluator.matrices import Matrix, Value, cells, each, scalar, size_of, tabulate
 from derive.prove.evaluator.polynomials import (
     NotPolynomialError,
-    Polynomial,
+    degree_of,
     require_polynomial,
     unknown,
 )
@@ -34,6 +34,7 @@ from derive.prove.evaluator.reals import (
     settled_sign,
     whole,
 )
+from derive.prove.evaluator.series import geometric_sum
 from derive.prove.evaluator.survey import Glossary
 
 Bound: TypeAlias = Mapping[Name, Scalar]
@@ -221,7 +222,7 @@ class Scope:
     def _arbitrary(self, name: Name, cell: tuple[int, ...], inputs: list[Scalar]) -> Scalar:
         """A function that nothing defines is some cubic."""
         total = NOUGHT
-        for degrees in cubic_terms(len(inputs)):
+        for degrees in functions.cubic_terms(len(inputs)):
             term = self.free(Key(name, cell, ("coefficient", *degrees)))
             for x, degree in zip(inputs, degrees, strict=True):
                 term = term * functions.whole_power(x, degree)
@@ -272,6 +273,9 @@ class Scope:
             yield rule(self, node.body, inside)
 
     def _sum(self, node: e.Sum, bound: Bound) -> Value:
+        if node.high == e.Const("infinity") and is_scalar(node.body):
+            low, name = self.number(node.low, bound), node.index.name
+            return geometric_sum(node, lambda k: self.number(node.body, {**bound, name: low + k}))
         terms = self._terms(node, bound)
         first = next(terms, None)
         if first is None:
@@ -303,7 +307,7 @@ class Scope:
             shape = require_polynomial(at(unknown(0)))
         except NotPolynomialError:
             raise OutOfReachError("only integrals of polynomials are worked out") from None
-        return functions.integrate(at, _degree(shape), low, high)
+        return functions.integrate(at, degree_of(shape), low, high)
 
     def _stack(self, node: e.Stack, bound: Bound) -> Value:
         def cell(row: int, column: int) -> Scalar:
@@ -360,25 +364,9 @@ class Scope:
         return each(lambda x: functions.apply(node.function, x), first)
 
 
-def cubic_terms(inputs: int) -> Iterator[tuple[int, ...]]:
-    """The powers in a cubic: each input alone, and all of them together."""
-    yield (0,) * inputs
-    for degree in (1, 2, 3):
-        for k in range(inputs):
-            yield tuple(degree * (j == k) for j in range(inputs))
-    if inputs > 1:
-        yield (1,) * inputs
-
-
-def _degree(x: Scalar) -> int:
-    if isinstance(x, Dual):
-        return max(_degree(x.value), _degree(x.slope))
-    return x.degree if isinstance(x, Polynomial) else 0
-
-
 def _constant(_: Scope, node: e.Const, __: Bound) -> Value:
     if node.name == "infinity":
-        raise OutOfReachError("infinite sums and integrals are not worked out")
+        raise OutOfReachError("an infinite limit is not worked out")
     return arb.pi()
 
 

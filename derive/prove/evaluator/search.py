@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from derive.core.context import Context
-from derive.core.expr import Name, Relation
+from derive.core.expr import N, Name, Relation
 from derive.prove.evaluator.data import Data, Plan
 from derive.prove.evaluator.limits import MisfitError, UndefinedError
 from derive.prove.evaluator.matrices import Matrix, Value
@@ -80,10 +80,14 @@ class Search:
         own, least_n = glossary.indices(found), min(found.largest_subscript, _LARGEST_OBSERVATION)
         self.names = frozenset(found.names)
         found.include(shelf.background)
+        found.in_sizes |= found.plain & {N.name}
         indices = glossary.indices(found)
         sizes = found.in_sizes - indices - glossary.definitions.keys()
         unranged = indices - glossary.ranges.keys()
-        needs = Needs(frozenset(sizes), frozenset(unranged), found.averages, max(least_n, 1))
+        groups = frozenset(found.group_sizes)
+        needs = Needs(
+            frozenset(sizes), groups, frozenset(unranged), found.averages, max(least_n, 1)
+        )
         if needs not in shelf.stocks:
             shelf.stocks[needs] = _Stock(setting_for(glossary, needs))
         self._stock = shelf.stocks[needs]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from flint import arb, arb_mat, fmpq, fmpq_poly
 
@@ -129,7 +129,8 @@ def roots(data: Data, key: Key, residuals: Residuals) -> Iterator[Data]:
         elif factor.degree() == 2 and factor[1] == 0 and (square := -factor[0] / factor[2]) > 0:
             found = [square_root(square), -square_root(square)]
         else:
-            found = [z.real for z, _ in factor.complex_roots() if z.imag == 0]
+            counted: Any = factor.complex_roots()  # flint's stub leaves out the multiplicities
+            found = [z.real for z, _ in counted if z.imag == 0]
         yield from (data.changed({key: x}) for x in found[:: -1 if data.plan.seed % 2 else 1])
 
 

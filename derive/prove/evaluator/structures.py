@@ -1,10 +1,13 @@
-"""Matrices with a stated structure, which no amount of drawing would hit on."""
+"""Matrices and tables with a stated structure, which no amount of drawing would hit on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+
+from flint import fmpq
 
 from derive.core.expr import TWO, Expr, Filled, Mul, Pow, Relation, Sym, Transpose, Unit
 from derive.core.tree import walk
 from derive.prove.evaluator import matrices
+from derive.prove.evaluator.coordinates import Key
 from derive.prove.evaluator.data import Data
 from derive.prove.evaluator.matrices import Value, cells, inverse, product, transposed
 from derive.prove.evaluator.scope import Bound
@@ -63,3 +66,19 @@ def _rebuilt(sym: Sym, left: Expr, right: Expr, old: Value, choice: int) -> Valu
             height, width, lambda r, c: matrices.entry(turn, (r, c)) * (flip if r == 1 else 1)
         )
     return None
+
+
+def uncorrelated_table(data: Data, keys: Sequence[Key]) -> Data:
+    """A joint table of signs, in which each variable has mean 0 and variance 1 and no two covary.
+
+    The columns are Walsh functions, which are not independent.
+    """
+    entries = [key for key in keys if key.kind == "outcome"]
+    variables = dict.fromkeys((key.name, key.indices, key.part[2:]) for key in entries)
+    rows = 1 << len(variables).bit_length()
+    values = {key: fmpq(rows) for key in keys if key.kind == "outcomes"}
+    for column, (name, indices, part) in enumerate(variables, 1):
+        for row in range(rows):
+            sign = (-1) ** (column & row).bit_count()
+            values[Key(name, indices, ("outcome", row + 1, *part))] = fmpq(sign)
+    return data.changed(values)

@@ -37,8 +37,8 @@ class Mentions:
     plain: set[Name] = field(default_factory=set)
     in_sizes: set[Name] = field(default_factory=set)
     in_subscripts: set[Name] = field(default_factory=set)
-    # Names with a subscript or a shape, and functions: whatever is not one plain scalar.
-    compound: set[Name] = field(default_factory=set)
+    # Limits with a subscript, such as the size n_i of group i.
+    group_sizes: set[Name] = field(default_factory=set)
     averages: bool = False
     largest_subscript: int = 0
 
@@ -47,7 +47,7 @@ class Mentions:
         self.plain |= other.plain
         self.in_sizes |= other.in_sizes
         self.in_subscripts |= other.in_subscripts
-        self.compound |= other.compound
+        self.group_sizes |= other.group_sizes
         self.averages |= other.averages
         self.largest_subscript = max(self.largest_subscript, other.largest_subscript)
 
@@ -71,7 +71,8 @@ def _written(expr: Expr, variables: frozenset[Name] = frozenset()) -> Mentions:
         pending += [(size, bound, found.in_sizes) for size in sizes(node)]
         if isinstance(node, Sym | Apply):
             found.names.add(node.name)
-            found.compound.add(node.name)
+            if place is found.in_sizes:
+                found.group_sizes.add(node.name)
         if isinstance(node, Call) and node.function in ("E", "Var", "Cov"):
             found.averages = True
         if binds := bound_indices(node):

@@ -147,9 +147,9 @@ def _run(search: Search, plans: Iterable[Plan], enough: int | None) -> tuple[Fai
                 if enough and sample[0].is_approximate:
                     break  # such data are costly to find, and as generic as any
         except UndefinedError as error:
-            reason = reason if obstacles else f"on all the data tried, {error}"
+            reason = f"on all the data tried, {error}" if reason == NO_DATA else reason
         except OutOfReachError as error:
-            reason, obstacles = str(error), obstacles + 1
+            reason, obstacles = str(error) if reason == NO_DATA else reason, obstacles + 1
         if agreements == enough or obstacles == _MOST_OBSTACLES:
             break
         if unmet >= (_MOST_UNMET if enough else 3 * _MOST_UNMET) + agreements:
