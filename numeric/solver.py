@@ -67,7 +67,7 @@ class Solution:
 
     def fitted(self, x: Values) -> Array:
         def compute(rows: slice) -> Array:
-            shifted = normal_equations.fitted(self._shifted(x[rows]), self.shifted_coef)
+            shifted = anova_identity.fitted(self._shifted(x[rows]), self.shifted_coef)
             return rounded(shifted + self.y_shift)
 
         return by_blocks(len(x), compute)

@@ -135,7 +135,8 @@ class LogisticFit(CategoricalFit):
 
     @cached_property
     def deviance_resid(self) -> Array:
-        return np.asarray(definitions.deviance_residual(*self._observed, self._eta(None)))
+        squares = np.abs(definitions.unit_deviance(*self._observed, self._eta(None)))
+        return np.asarray(np.sign(self.pearson_resid) * np.sqrt(squares))
 
     @property
     def _observed(self) -> tuple[Array, Array]:

@@ -1,21 +1,27 @@
 """Statistics that are defined, not derived.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 import numpy as np
 
-from numeric.primitives import Solve, Value, expit, log_expit, xlogy
+from numeric.primitives import Solve, Value, log_expit, xlogy
 
 
 def aic(loglik: Value, k: Value) -> Value:
-    """AIC = −2ℓ + 2k."""
-    return -2 * loglik + 2 * k
+    """AIC = 2k − 2ℓ.
+
+    Here `loglik` is ℓ.
+    """
+    return 2 * k - 2 * loglik
 
 
 def bic(loglik: Value, k: Value, n: Value) -> Value:
-    """BIC = −2ℓ + k log n."""
-    return -2 * loglik + k * np.log(n)
+    """BIC = k log n − 2ℓ.
+
+    Here `loglik` is ℓ.
+    """
+    return k * np.log(n) - 2 * loglik
 
 
 def sample_covariance(S_xy: Value, n: Value) -> Value:
@@ -34,32 +40,47 @@ def coefficient_of_variation(s: Value, y_bar: Value) -> Value:
 
 
 def likelihood_ratio(loglik_1: Value, loglik_0: Value) -> Value:
-    """G² = 2(ℓ₁ − ℓ₀); the deviance when ℓ₁ is the saturated model's."""
+    """G = 2(ℓ₁ − ℓ₀).
+
+    Here `loglik_1` is ℓ₁, `loglik_0` is ℓ₀.
+    """
     return 2 * (loglik_1 - loglik_0)
 
 
 def saturated_log_likelihood(counts: Value, total: Value) -> Value:
-    """ℓ = c log(c/total), for each count c that is given its own share."""
+    """ℓ = c log(c/n).
+
+    Here `counts` is c, `total` is n.
+    """
     return xlogy(counts, counts / total)
 
 
 def wald(d: Value, solve: Solve) -> Value:
-    """W = d′V⁻¹d, where d = Cβ̂ − value and solve(v) = V⁻¹v for V = Cov d."""
+    """W = d′V⁻¹d.
+
+    Here `solve(v)` is V⁻¹v.
+    """
     return d @ solve(d)
 
 
 def breusch_pagan(n: Value, R2: Value) -> Value:
-    """nR², from the regression of the squared residuals on the predictors."""
+    """LM = nR².
+
+    Here `R2` is R².
+    """
     return n * R2
 
 
 def pearson_residual(y: Value, m: Value, p: Value, q: Value) -> Value:
-    """(y − mp)/√(mpq)."""
+    """r = (y − mp)/√(mp(1 − p)).
+
+    Here `q` is 1 − p.
+    """
     return (y * q - (m - y) * p) / np.sqrt(m * p * q)
 
 
-def deviance_residual(y: Value, m: Value, eta: Value) -> Value:
-    """sign(y − mp)√(2y log(y/mp) + 2(m − y) log((m − y)/mq))."""
-    saturated = xlogy(y, y / m) + xlogy(m - y, (m - y) / m)
-    fitted = y * log_expit(eta) + (m - y) * log_expit(-eta)
-    return np.sign(y * expit(-eta) - (m - y) * expit(eta)) * np.sqrt(2 * np.abs(saturated - fitted))
+def unit_deviance(y: Value, m: Value, eta: Value) -> Value:
+    """D = 2(ℓ₁ − ℓ₀)."""
+    t1 = m - y
+    t2 = y * log_expit(eta) + t1 * log_expit(-eta)
+    return 2 * (xlogy(y, y / m) + xlogy(t1, t1 / m) - t2)

@@ -1,38 +1,51 @@
-"""Formulas of the topic logistic.
+"""Logistic regression by maximum likelihood: `derive show logistic`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
-
-import numpy as np
 
 from numeric.primitives import Solve, Value, expit, gram, log_expit
 
 
 def linear_predictor(X: Value, beta: Value) -> Value:
-    """η = Xβ."""
+    """η = Xβ, by its definition."""
     return X @ beta
 
 
 def probability(eta: Value) -> Value:
-    """p = 1/(1 + exp(−η)); the complement q = 1 − p is its value at −η."""
+    """pᵢ = expit(xᵢ′β), by its definition.
+
+    Here `eta` is xᵢ′β.
+    """
     return expit(eta)
 
 
 def log_likelihood(y: Value, eta: Value) -> Value:
-    """ℓ = Σ(y_i η_i − log(1 + exp η_i))."""
-    return np.sum(y * eta + log_expit(-eta))
+    """ℓ(β) = Σ(yᵢxᵢ′β − log(1 + exp(xᵢ′β))), by the result “log-likelihood in matrices”.
+
+    Here `eta` is xᵢ′β.
+    """
+    return (y * eta + log_expit(-eta)).sum()
 
 
 def gradient(X: Value, y: Value, p: Value, q: Value) -> Value:
-    """∇ℓ = X′(y − p), where y − p = yq − (1 − y)p."""
+    """∂ℓ(β)/∂β = X′(y − p), by the result “gradient”.
+
+    Here `q` is 1 − pᵢ.
+    """
     return X.T @ (y * q - (1 - y) * p)
 
 
 def hessian(X: Value, p: Value, q: Value) -> Value:
-    """∇²ℓ = −X′WX, where W = diag(p_i q_i)."""
+    """∂²ℓ(β)/∂β∂β′ = −X′WX, by the result “Hessian”.
+
+    Here `q` is 1 − pᵢ.
+    """
     return -gram(X, p * q)
 
 
 def newton_step(gradient: Value, solve: Solve) -> Value:
-    """δ = (−∇²ℓ)⁻¹∇ℓ, where solve(v) = (−∇²ℓ)⁻¹v."""
+    """δ = (X′WX)⁻¹X′(y − p), by the result “Newton step in matrices”.
+
+    Here `gradient` is X′(y − p), `solve(v)` is (X′WX)⁻¹v.
+    """
     return solve(gradient)

@@ -1,21 +1,22 @@
-"""Formulas of the topic normal-equations.
+"""The normal equations: `derive show normal-equations`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 from numeric.primitives import Solve, Value
 
 
 def coefficients(Xty: Value, solve: Solve) -> Value:
-    """β̂ = (X′X)⁻¹X′y, where solve(v) = (X′X)⁻¹v."""
+    """β̂ = (X′X)⁻¹X′y, by the result “beta”.
+
+    Here `Xty` is X′y, `solve(v)` is (X′X)⁻¹v.
+    """
     return solve(Xty)
 
 
-def fitted(X: Value, b: Value) -> Value:
-    """ŷ = Xβ̂."""
-    return X @ b
-
-
 def residuals(y: Value, X: Value, b: Value) -> Value:
-    """e = y − Xβ̂."""
+    """e = y − Xβ̂, by its definition.
+
+    Here `b` is β̂.
+    """
     return y - X @ b

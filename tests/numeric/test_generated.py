@@ -46,7 +46,7 @@ def least_squares_cases(rng):
         ("sse_minimization.slope", (s_uy, s_uu), line.slope),
         ("sse_minimization.intercept", (y.mean(), line.slope, u.mean()), line.intercept),
         ("normal_equations.coefficients", (X.T @ y, solve), b),
-        ("normal_equations.fitted", (X, b), Q @ Q.T @ y),
+        ("anova_identity.fitted", (X, b), Q @ Q.T @ y),
         ("normal_equations.residuals", (y, X, b), y - Q @ Q.T @ y),
         ("anova_identity.error_sum", (e,), sse),
         ("anova_identity.error_sum_from_products", (y @ y, b, X.T @ y), sse),
@@ -174,11 +174,7 @@ def logistic_cases(rng):
             (counts, m, p, q),
             (counts - m * p) / stats.binom.std(m, p),
         ),
-        (
-            "definitions.deviance_residual",
-            (counts, m, eta),
-            np.sign(counts - m * p) * deviances**0.5,
-        ),
+        ("definitions.unit_deviance", (counts, m, eta), deviances),
     ]
 
 

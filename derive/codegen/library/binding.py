@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from derive.codegen.indexing import Argument
+from derive.codegen.library.forms import entry_picked
 from derive.codegen.library.routines import Formula, GenerationError, Routine
 from derive.codegen.operations import identifier
 from derive.contexts.building import defining
 from derive.core.context import Context, Definition
-from derive.core.expr import Apply, Entry, Expr, Name, Relation, Stack, Sym
+from derive.core.expr import Apply, Expr, Name, Relation, Sym
 from derive.core.shapes import is_scalar, shape_of
-from derive.core.tree import free_symbols, substitute, walk
+from derive.core.tree import free_symbols, walk
 from derive.notation.printer import pretty
 from derive.notation.reader import read_expression
 from derive.prove.prover import Unproved, prove
@@ -92,8 +93,5 @@ def _opened(expr: Expr, given: set[tuple[Name, bool]], context: Context) -> Expr
     if isinstance(expr, Sym) and _key(expr) in given:
         return expr
     if isinstance(expr, Sym | Apply) and (body := context.meaning(expr)):
-        return body
-    match expr:
-        case Entry(Stack(entry, row, None), (index,)):
-            return substitute(entry, {row: index})
+        return entry_picked(body)
     return spliced(expr, lambda child: _opened(child, given, context))

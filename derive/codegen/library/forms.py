@@ -1,13 +1,21 @@
 """Rules for the forms that compute well. They only propose: `binding` has each form proved."""
 
 from derive.core.context import Context
-from derive.core.expr import ONE, Add, Call, Expr, Neg, Stack, Sym, call, mul, symbol
+from derive.core.expr import ONE, Add, Call, Entry, Expr, Neg, Stack, Sym, call, mul, symbol
 from derive.core.shapes import shape_of
-from derive.core.tree import map_children
+from derive.core.tree import map_children, substitute
 from derive.steps.rules.rule import Rule, formula
 from derive.steps.terms import Term, everywhere, quotient
 
 ROW = symbol("i")
+
+
+def entry_picked(expr: Expr) -> Expr:
+    """Entry i of the column of the u_j is u_i."""
+    match expr:
+        case Entry(Stack(entry, row, None), (index,)):
+            return substitute(entry, {row: index})
+    return expr
 
 
 def entrywise() -> Rule:

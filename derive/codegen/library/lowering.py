@@ -20,7 +20,7 @@ from derive.core.expr import (
     as_number,
 )
 from derive.core.tree import free_symbols, substitute
-from derive.steps.terms import spelling, tidy
+from derive.steps.terms import tidy
 
 PRIMITIVES = ("expit", "gram", "log_expit", "logsumexp", "softmax", "xlogy")
 SOLVE = Name("solve")
@@ -45,9 +45,7 @@ class OnPrimitives(Vectoriser):
             case Mul((Transpose(left), Call("diag", (weights,)), right)) if left == right:
                 operands = (self.lower(part, scope).code for part in (right, weights))
                 return [Array(operation("gram({}, {})", *operands), (ROW, COLUMN))]
-            case Mul((count, Call("log", (Div(top) as share,)))) if spelling(count) == spelling(
-                top
-            ):
+            case Mul((count, Call("log", (Div(top) as share,)))) if count == top:
                 operands = (self.lower(part, scope) for part in (count, share))
                 return [elementwise("xlogy({}, {})", *operands)]  # 0 log 0 = 0
         return super()._factors(expr, scope)

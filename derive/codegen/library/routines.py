@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from derive.catalogue.index import derivation_of
+from derive.codegen.library.forms import entry_picked
 from derive.contexts.building import defining
 from derive.core.context import Context
 from derive.core.errors import DeriveError, NotationError
@@ -102,7 +103,7 @@ def meaning(name: str) -> Source:
             except NotationError:
                 continue
             if isinstance(head, Sym | Apply) and (body := step.context.meaning(head)):
-                return Formula(head, body, step.context, "its definition")
+                return Formula(head, entry_picked(body), step.context, "its definition")
         raise GenerationError(f"{topic} does not define {name}.")
 
     return find
