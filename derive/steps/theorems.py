@@ -56,6 +56,32 @@ class Theorem(_Cited, Enum):
         " inverse of the information as its variance.",
         1,
     )
+    MANN_WALD = (
+        "the Mann–Wald theorem",
+        "In a stationary autoregression with independent noise of one law, the estimates that solve"
+        " the sample equations are asymptotically normal.",
+        1,
+    )
+    CORRELATION_LAW = (
+        "the large-sample law of a correlation",
+        "For independent pairs from a bivariate normal law, $r$ is asymptotically normal.",
+    )
+    FISHER_EXPANSION = (
+        "Fisher's expansion",
+        r"For normal pairs, this is the variance of $z$ up to terms in $1/n^3$.",
+        1,
+    )
+    SHEPPARD = (
+        "Sheppard's theorem",
+        "It gives the probability that two correlated standard normal variables are both positive.",
+        1,
+    )
+    PEARSON_CHI_SQUARE = (
+        "Pearson's theorem",
+        r"If the model holds, the statistic is asymptotically $\chi^2$. Its degrees of freedom are"
+        " the number of cells, less one, less the number of parameters estimated.",
+        2,
+    )
     CRAMER_RAO = (
         "the Cramér–Rao inequality",
         "In a regular model no unbiased estimator has a variance below the inverse information.",
@@ -68,6 +94,11 @@ class Theorem(_Cited, Enum):
     SCORE_MEAN = (
         "the score identity",
         "In a regular model the score has mean zero at the true value.",
+    )
+    UNDER_THE_INTEGRAL = (
+        "differentiation under the integral",
+        "In a regular model, the mean of a statistic times the score is the derivative of the"
+        " statistic's mean.",
     )
     MEDIAN = ("the median's property", "A sum of absolute deviations is least at the median.")
     STANDARD_INTEGRAL = ("a standard integral", "The value is in any table of integrals.")
