@@ -2,13 +2,14 @@
 
 from derive.contexts.reading import read_formula
 from derive.core.budget import Budget
-from derive.core.claim import Claim
+from derive.core.claim import Claim, Counterexample
 from derive.core.context import Context
 from derive.core.errors import DeriveError, OutOfReachError
 from derive.core.expr import Apply, Expr, Relation, Sym
 from derive.core.tree import bound_indices, free_symbols, map_children
 from derive.notes.findings import Ruling
 from derive.notes.weighing import Attempt
+from derive.prove.rounded import compare_rounded
 from derive.prove.verdicts import judge
 
 _SECONDS = 1.0
@@ -25,6 +26,22 @@ def worked(relation: Relation, read_as: Relation | None = None) -> Ruling:
         verdict.scope == "rounded",
         counterexample=verdict.counterexample,
         repair=verdict.repair if read_as is None else None,
+    )
+
+
+def between(first: Relation, second: Relation | None) -> Ruling | None:
+    """In a = b = c, coarse figures excuse nothing in b if a = c is right and b fits neither."""
+    if second is None or not worked(second).rounded or worked(second).verdict == "proved":
+        return None
+    if (
+        not worked(first).rounded
+        or worked(Relation(first.left, "=", second.right)).verdict != "proved"
+    ):
+        return None
+    found = compare_rounded(first, Context())
+    reason = "it agrees with neither what comes before it nor what comes after"
+    return Ruling(
+        "claim", "refuted", reason, first, True, (), Counterexample((), found.left, found.right)
     )
 
 

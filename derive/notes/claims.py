@@ -12,10 +12,11 @@ from derive.notes.entries import leaves
 from derive.notes.findings import Role, Ruling
 from derive.notes.links import Link
 from derive.notes.scope import Scope
-from derive.notes.spelling import keys
+from derive.notes.spelling import keys, mentions
 from derive.notes.weighing import Attempt, Setting, Weighed
 
 _SLIPS_REMEMBERED = 6
+_MISSHAPEN = "the shapes of its terms do not conform"
 
 
 @dataclass
@@ -65,6 +66,7 @@ class Claims:
             return Ruling(role, "undecided", caveat, attempt.relation)
         relation = attempt.claim.links[0]
         if relation.left != relation.right:
+            scope.has_used_law |= setting.has_moments and setting.model.kind in ("scalar", "matrix")
             found = leaves((relation.left, relation.right), attempt.claim.context)
             scope.variables |= {leaf.name for leaf in found if not is_definite(leaf)}
             scope.ruled_out |= {words for words, rival in setting.rivals(attempt) if rival.fails}
@@ -125,11 +127,15 @@ class Claims:
             )
         if echo := self._echoed(attempt, setting):
             return attempt.ruling(role, echo)
-        is_denied = any("on purpose" in doubt.words for doubt in found)
-        if is_denied or not self.is_bridged(link, setting):
+        has_rows = any(m.subscript and m.name.base in ("x", "X") for m in mentions(link.text))
+        if attempt.is_misshapen and (
+            has_rows or setting.has_derivative
+        ):  # rows or columns, by taste
+            return Ruling(role, "unreadable", _MISSHAPEN)
+        if any(doubt.lasting for doubt in found) or not self.is_bridged(link, setting):
             if attempt.is_misshapen:
-                if found or not chain.trusted or setting.has_derivative or not setting.is_stated:
-                    return Ruling(role, "unreadable", "the shapes of its terms do not conform")
+                if found or not chain.trusted or not setting.is_stated:
+                    return Ruling(role, "unreadable", _MISSHAPEN)
             elif firm := [doubt for doubt in found if not doubt.slight]:
                 return attempt.ruling(role, f"it fails as read, but {firm[0].words}")
             elif found and not has_small_repair(attempt):

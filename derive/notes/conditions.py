@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from derive.contexts.building import sides
 from derive.core.expr import Name
 from derive.notation.glossary import Glossary
 from derive.notes import cues
@@ -13,7 +14,15 @@ from derive.notes.findings import Ruling
 from derive.notes.links import Link
 from derive.notes.scope import Scope
 from derive.notes.solving import Solving, announces, premise, sets_to_zero
-from derive.notes.spelling import has_derivative, has_moments, head_of, is_number, is_zero, keys
+from derive.notes.spelling import (
+    Head,
+    has_derivative,
+    has_moments,
+    head_of,
+    is_number,
+    is_zero,
+    keys,
+)
 from derive.notes.weighing import Attempt, Setting, Weighed
 
 
@@ -46,6 +55,13 @@ class Conditions:
             return None
         is_announced = announces(link.sentence)
         if (
+            link.is_alone
+            and is_announced
+            and not solving.concerns(link)
+            and self._hides_an_unknown(link, setting)
+        ):
+            return self._row(link, setting, chain)
+        if (
             link.is_first
             and solving.concerns(link)
             and (is_announced or solving.is_open or link.said.statement.implied)
@@ -69,6 +85,30 @@ class Conditions:
         ):
             return self._opening(link, setting)
         return None
+
+    def at_the_solution(self, link: Link, setting: Setting) -> Ruling | None:
+        """Once an equation is solved, its unknowns often stand for the solution without a word."""
+        solving = self.solving
+        if not solving.rows or has_derivative(link.text) or has_moments(link.text):
+            return None
+        plain = solving.assuming(link, setting, link.text, ())
+        if not plain.claim or self._parameters(plain).isdisjoint(solving.unknowns):
+            return None
+        if not setting.weigh(link.text).attempt.fails:
+            return None
+        attempts = list(solving.attempts(link, setting, link.text))
+        for attempt in attempts:
+            if attempt.is_proved and not attempt.unread:
+                weighed = Weighed(attempt, "it holds at the solution of the equations above")
+                return self.claims.proved(weighed, setting, "condition")
+        return attempts[-1].ruling("condition") if not attempts[-1].fails else None
+
+    def _hides_an_unknown(self, link: Link, setting: Setting) -> bool:
+        """X′(y − p) = 0 is an equation for β, which is inside p."""
+        attempt = setting.attempt(link.text)
+        if head_of(link.left) or has_moments(link.text) or not attempt.claim or not attempt.fails:
+            return False
+        return not self._parameters(attempt).isdisjoint(self.solving.unknowns)
 
     def _set_to_zero(self, link: Link, setting: Setting) -> Ruling | None:
         attempt = setting.attempt(link.text)
@@ -94,7 +134,8 @@ class Conditions:
         attempt = setting.weigh(link.text).attempt
         if not attempt.claim or not attempt.fails or attempt.is_misshapen:
             return None
-        unknowns = self._parameters(attempt) & keys(link.text)
+        letters = {key for key in keys(link.text) if key.base == "b" and not key.accent}
+        unknowns = (self._parameters(attempt) | letters) & keys(link.text)
         if not unknowns:
             return None
         self.solving.restart()
@@ -198,12 +239,17 @@ class Conditions:
             found.append(Doubt("it has a name that the earlier equations lack"))
         relation = attempt.claim.links[0] if attempt.claim else None
         if relation and attempt.claim:
-            model = Glossary(setting.model.context)
+            stated = [
+                side
+                for fact in attempt.claim.context.facts
+                if not fact.words
+                for side in sides(fact)
+            ]
+            premised = {leaf.name for leaf in leaves(stated, attempt.claim.context)}
             for leaf in leaves((relation.left, relation.right), attempt.claim.context):
                 if (
-                    leaf.name not in known
+                    leaf.name not in premised
                     and leaf.name not in solving.unknowns
-                    and not model.knows(leaf.name)
                     and leaf.name != Name("n")
                 ):
                     found.append(Doubt("it has a name that the earlier equations lack"))
@@ -237,7 +283,26 @@ class Conditions:
             self.solving.accept(link.text)
         if is_estimate:
             self._name(link, setting)
+        elif head := head_of(link.left):
+            self._keep_solution(link, head, setting)
         return ruling
+
+    def _keep_solution(self, link: Link, head: Head, setting: Setting) -> None:
+        """A Latin letter that was solved for is an estimator. A parameter stays a parameter."""
+        scope, key = self.scope, head.key
+        is_parameter = len(key.base) > 1 or key in Glossary(setting.model.context).names
+        is_parameter |= any(key in law.uses for law in scope.laws.values())
+        is_circular = any(
+            key in keys(text)
+            for text in (
+                link.right,
+                *(e.text.partition("=")[2] for e in scope.behind([link.right])),
+            )
+        )
+        if is_parameter or is_circular:
+            scope.suppose(link.text, link.left, "section", link.line, lapsed=True)
+        elif not setting.attempt(link.text, setting.entries).is_proved:
+            self.definitions.define(link.left, link.right, link, setting)
 
     def _name(self, link: Link, setting: Setting) -> None:
         """The solution defines its estimate from here on."""
@@ -246,6 +311,7 @@ class Conditions:
             name for name in self.solving.unknowns if not name.accent
         }:
             return
+        self.solving.solved.add(head.key)
         plain = setting.attempt(link.text, setting.entries)
         if not plain.is_proved:
             self.definitions.define(link.left, link.right, link, setting)

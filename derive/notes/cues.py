@@ -31,6 +31,7 @@ AT_A_POINT = _any_of(r"for at with given say taking setting plugging(?:~in)? e\.
 LIST_GOES_ON = re.compile(r"^(?:[ ,(]|and\b|or\b|i\.e\.|that is|so that|also\b)*$")
 HYPOTHESIS = re.compile(r"\bh ?(?:\\\w+ ?)*[_ {]*[0-9ao]\W*:|\bhypothes[ie]s|\btest(?:s|ing)?\b")
 RELEASING = _any_of(r"in~general general(?:ly)? otherwise return(?:ing)? back~to arbitrary drop")
+GENERAL = _any_of(r"in~general (?:the|a)~general~(?:case|design|model) otherwise")
 # The equation may be false on purpose.
 DENYING = _any_of(
     r"tempt\w+ mistakes? mistaken\w* wrong(?:ly)? incorrect(?:ly)? false fallac\w+ naive(?:ly)? "
@@ -41,14 +42,14 @@ DENYING = _any_of(
 )
 ROUGH = _any_of(
     r"approximat\w+ roughly asymptotic\w* in~the~limit large[-~]samples? large~\$ taylor "
-    r"first[-~]order~(?:expansion|term)s? up~to ignor\w+ dropping omitting neglect\w+ proportional"
+    r"first[-~]order~(?:expansion|term)s? up~to~(?:an?~)?(?:\w+~)?(?:constants?|factors?|terms?|order) ignor\w+ dropping omitting neglect\w+ proportional"
 )
 # An equation is being solved.
 SOLVING = _any_of(
     r"to~zero to~0 to~\$ equals?~zero (?:is|are|be)~zero vanish\w* solv\w+ solutions? equat(?:e|ing) "
     r"first[-~]order~conditions? focs? (?:normal|score|likelihood|estimating|moment)~equations? "
     r"stationary~points? critical~points? (?:at|for)~(?:the|a)~(?:minimum|maximum|optimum) "
-    r"match(?:ing)? set(?:ting)?"
+    r"match(?:ing)? set(?:ting)?~[^.]{0,40}equal"
 )
 CONSEQUENCE = _any_of(
     r"so hence thus therefore gives? giving yields? yielding rearrang\w+ becomes? divid\w+ "
@@ -75,7 +76,7 @@ CENTRED = _any_of(
 # What else a name may be said to be, in words that are not turned into a fact.
 PROPERTY = _any_of(
     r"idempotent orthogonal\w* orthonormal projections? diagonal(?!~(?:entr|elem)) unit~(?:length|norm|vector|variance) "
-    r"binary dummy indicator ranks? eigen\w+ (?:sum|add)s?~(?:up~)?to standardi[sz]ed normali[sz]ed "
+    r"binary dummy indicator ranks eigen\w+ (?:sum|add)s?~(?:up~)?to standardi[sz]ed normali[sz]ed "
     r"inverse square~root balanced (?:equally|evenly)~spaced null~space column~space cholesky "
     r"perpendicular transformed scaled contrasts?"
 )
@@ -95,4 +96,6 @@ JUST_SUPPOSED = re.compile(rf"(?:{SUPPOSING.pattern}|{CONDITIONAL.pattern})(?<!c
 RESTATING = re.compile(r"(?:so that|that is|i\.e\.|meaning(?: that)?|namely|with|\(),? ?$")
 INTRODUCING = re.compile(r"(?:where|with|here|writing)(?: we (?:have )?\w+)?,? ?$")
 NULL = re.compile(r"\bh\W*(?:\\\w+\W*)*[_ {]*[0-9a]\W*:[ $]*$")
+LABEL = re.compile(r"(definition|assumed|assumption)[ \d]*[.:]")
+ORDER = re.compile(r"(?:\border |\bar ?\()(1|2|one|two)\b")
 NULL_WORDS = _any_of(r"null under~\$ no~(?:linear~)?(?:relationship|effect|association)")

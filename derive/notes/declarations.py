@@ -2,7 +2,8 @@
 
 import re
 
-from derive.core.expr import Name
+from derive.core.expr import Name, Sym
+from derive.notation.printer import latex
 from derive.notes import cues
 from derive.notes.entries import Entry
 from derive.notes.links import Link
@@ -17,6 +18,9 @@ _SPACE = re.compile(rf"\\\w+ ?\{{? ?R ?\}}? ?\^ ?\{{? ?{_SIZE}(?:\s*\\times\s*{_
 _FORMULA = re.compile(r"\$([^$]*)\$")
 _LISTED = re.compile(r"\$([A-Za-z])_\{?1\}?\$.{0,30}dots.{0,8}\$\1_\{?n\b")
 _MOMENT_IN_WORDS = re.compile(r"\b(mean|expectation|expected value|variance) \$([^$=~<>]+)\$")
+_ERROR_VARIANCE = re.compile(
+    r"\berrors?\b[^.;]*\b(?:ha(?:s|ve)|with|and)(?: \w+){0,3} (?:co)?variances?(?: matrix)? \$([^$=~<>]+)\$"
+)
 _OF_ONE_NAME = re.compile(
     r"(?:\\\w+ ?|[{} ])*(E|V|[Vv]ar|[Cc]ov)[} ]*(?:\\left|\\[bB]igl?)? ?[(\[](.*?)(?:(?:\\mid|\|).*?)?(?:\\right|\\[bB]igr?)? ?[)\]]"
 )
@@ -27,10 +31,13 @@ def read_words(sentence: Sentence, scope: Scope, line: int) -> None:
     words = sentence.words
     if cues.RELEASING.search(words):
         scope.lapse("paragraph", "section")
+    if cues.GENERAL.search(words):
+        scope.conditions = [each for each in scope.conditions if not each.lapsed]
     if "$" in words:
         _shapes(sentence.text, scope, line)
         _properties(sentence, scope, line)
         _sample(sentence, scope, line)
+        _errors(sentence, scope, line)
     reach: Reach = "paragraph" if cues.CONDITIONAL.search(words) else "model"
     if cues.NORMAL.search(words):
         scope.suppose("normal", "normal", reach, line)
@@ -105,7 +112,9 @@ def _properties(sentence: Sentence, scope: Scope, line: int) -> None:
                 pattern = cues.SYMMETRIC if adjective == "symmetric" else re.compile(adjective)
                 if pattern.search(words):
                     scope.suppose(f"{text} {adjective}", f"{key} {adjective}", "section", line)
-        if (found := cues.PROPERTY.search(words)) and found[0] != "idempotent":
+        before, _, after = sentence.text.partition(f"${text}$")
+        nearby = f"{before.rpartition('$')[2][-40:]} {_FORMULA.sub('$', after)[:70]}".lower()
+        if (found := cues.PROPERTY.search(nearby)) and found[0] != "idempotent":
             scope.clouded[key] = f"is described in words ('{found[0]}', line {line})"
 
 
@@ -134,9 +143,24 @@ def _sample(sentence: Sentence, scope: Scope, line: int) -> None:
             )
 
 
+def _errors(sentence: Sentence, scope: Scope, line: int) -> None:
+    """In "the errors have variance τ²"."""
+    found = _ERROR_VARIANCE.search(sentence.text)
+    if not found or not scope.model or scope.model.kind not in ("scalar", "matrix"):
+        return
+    if keys(found[1]) - {Name("sigma"), Name("I")} or "_i" in found[1] or "Var noise" in scope.laws:
+        is_matrix = scope.model.kind == "matrix" and any(
+            k.base[0].isupper() for k in keys(found[1])
+        )
+        noise = latex(Sym(scope.model.noise)) + ("" if is_matrix else "_i")
+        state_law("Var noise", f"Var({noise}) = {found[1]}", scope, line)
+
+
 def state_law(about: str, text: str, scope: Scope, line: int) -> None:
     scope.laws.pop(about, None)
-    scope.laws[about] = Entry("assume", text, line=line, section=scope.section)
+    scope.laws[about] = Entry(
+        "assume", text, line=line, section=scope.section, doubtful=scope.has_used_law
+    )
 
 
 def read_distribution(subject: str, law: str, scope: Scope, line: int) -> None:

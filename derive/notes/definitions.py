@@ -17,7 +17,7 @@ from derive.notes.findings import Ruling
 from derive.notes.links import Link
 from derive.notes.scope import Scope
 from derive.notes.solving import Solving
-from derive.notes.spelling import Head, head_of, key_of, keys, mentions
+from derive.notes.spelling import Head, head_of, is_plain_constant, key_of, keys, mentions, parsed
 from derive.notes.weighing import Attempt, Setting, problem_of
 
 # Standard names on whose meaning all books agree. Any other formula for one is likely a slip.
@@ -33,6 +33,11 @@ _SETTLED = {
 _OPERATORS = {"se", "SE", "MSE", "Bias", "bias", "I"}
 
 
+def _is_one_sum(text: str) -> bool:
+    chain = parsed(text)
+    return text.count("\\sum") == 1 and chain is not None and len(chain.sides[0].terms) == 1
+
+
 class Definitions:
     def __init__(self, scope: Scope, claims: Claims, solving: Solving) -> None:
         self.scope, self.claims, self.solving = scope, claims, solving
@@ -42,6 +47,8 @@ class Definitions:
     def rule(self, link: Link, setting: Setting, chain: ChainState) -> Ruling | None:
         """None if the link is an ordinary claim."""
         head, other = head_of(link.left), head_of(link.right)
+        if not head and link.is_first and (ruling := self._through_logarithm(link, setting)):
+            return ruling
         if other and self._names_the_left(link, other, head, setting):
             return self.define(link.right, link.left, link, setting)
         if (
@@ -56,6 +63,8 @@ class Definitions:
             return self._new_name(link, head, setting)
         if not link.is_first:
             return None
+        if earlier and earlier.head and 0 < len(head.arguments) != len(earlier.head.arguments):
+            return self.define(link.left, link.right, link, setting)
         weighed = setting.weigh(link.text)
         if weighed.attempt.is_proved:
             ruling = self.claims.proved(weighed, setting)
@@ -70,6 +79,21 @@ class Definitions:
         if not earlier and not self._is_defined(head, setting):
             return self._of_the_model(link, head, setting, chain)
         return self._differing(link, head, earlier, setting, chain)
+
+    def _through_logarithm(self, link: Link, setting: Setting) -> Ruling | None:
+        """log L(θ) = … defines a likelihood that has no definition yet."""
+        found = re.fullmatch(r"(-)? ?(\\log|\\ln)? ?(.+)", link.left)
+        head = head_of(found[3]) if found else None
+        if not (found and head and head.arguments and head.key.base in ("L", "ell", "l")):
+            return None
+        if (
+            self.scope.definition(head)
+            or self._is_standard(head, setting)
+            or head.key in keys(link.right)
+        ):
+            return None
+        body = f"{found[1] or ''}({link.right})"
+        return self.define(found[3], rf"\exp({body})" if found[2] else body, link, setting)
 
     def _changes_form(self, head: Head, link: Link) -> bool:
         """In W = ΣWᵢ or c = Σcᵢ, the name on the right is another one."""
@@ -110,8 +134,15 @@ class Definitions:
                 or head.key in glossary.series
             )
         counts = (1, 2) if head.indexed else (0, 1) if head.key.label.isdigit() else (0,)
-        name = replace(head.key, label="") if head.key.base in ("gamma", "rho") else head.key
-        return any(glossary.has(glossary.standard(name, count), count) for count in counts)
+        plain = replace(head.key, label="")
+        if plain in glossary.series or (
+            head.key.label.isdigit()
+            and head.key.label != "0"
+            and glossary.has(plain, 1)
+            and plain.base != "beta"
+        ):
+            return True
+        return any(glossary.has(glossary.standard(head.key, count), count) for count in counts)
 
     def _is_defined(self, head: Head, setting: Setting) -> bool:
         """Whether a standard name is defined from others, rather than a free name of the model."""
@@ -187,6 +218,13 @@ class Definitions:
         is_announced = link.sign != "=" or cues.REDEFINING.search(link.said.before[-150:])
         if attempt.claim and self.claims.is_bridged(link, setting):
             return None
+        if earlier and not earlier.echo and self._is_standard(head, setting):
+            usual = setting.attempt(link.text, tuple(e for e in setting.loose if e is not earlier))
+            if usual.is_proved and earlier.doubtful | (not head.key.accent):
+                self.echo(link, setting)
+                return Ruling(
+                    "definition", None, "it goes back to the standard meaning", usual.relation
+                )
         excuse = setting.excuse(link.text, attempt) if attempt.claim else ""
         if excuse.startswith("it holds if") and not is_announced:
             return None
@@ -216,6 +254,10 @@ class Definitions:
             and not head.arguments
         ):
             extra = []
+        is_spread = self._standard_key(head, setting).base[0] in "SsM"
+        is_remote = not earlier or earlier.section < self.scope.section
+        if is_spread and is_remote and _is_one_sum(link.right):
+            extra.append(Doubt("it may be the author's own definition"))
         if found := cues.OTHER_METHOD.search(
             self.scope.paragraph_words if earlier else self.scope.section_words
         ):
@@ -247,12 +289,17 @@ class Definitions:
         assert head
         text, earlier = f"{name} = {body}", self.scope.definition(head)
         behind = setting.freeing(head.arguments, self.scope.behind([body]))
-        context = folded(setting.model, behind).context
-        try:
-            definition = read_definition(text, context)
-        except (DeriveError, OutOfReachError) as error:
+        problems = []
+        for model in (setting.model, *setting.other_models()):
+            context = folded(model, behind).context
+            try:
+                definition = read_definition(text, context)
+                break
+            except (DeriveError, OutOfReachError) as error:
+                problems.append(problem_of(error))
+        else:
             self.unread(link, setting)
-            return Ruling("definition", "unreadable", problem_of(error))
+            return Ruling("definition", "unreadable", problems[0])
         read_as = Relation(definition.head, "=", definition.body)
         if any(
             use.name == definition.head.name and definition.applied_to(use) is not None
@@ -301,8 +348,14 @@ class Definitions:
         head = head_of(link.left) if link.is_first else None
         why = f"is the subject of line {link.line}, which could not be read"
         if head is None:
-            if link.supposed:
-                self.scope.clouded |= dict.fromkeys(keys(link.left) - {Name("n")}, why)
+            if link.supposed or (link.is_alone and is_plain_constant(link.right)):
+                model = Glossary(setting.model.context)
+                free = [
+                    key
+                    for key in keys(link.left)
+                    if not model.knows(key) and key not in self.scope.definitions
+                ]
+                self.scope.clouded |= dict.fromkeys(free, why)
             return
         earlier = self.scope.definition(head)
         if earlier and (earlier.section == self.scope.section or earlier.echo):

@@ -1,12 +1,14 @@
 """From paths to findings: which files make up which documents."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from derive.notes.findings import Finding, Proofreading
 from derive.notes.formats import ENDINGS, LATEX
-from derive.notes.macros import Expander
+from derive.notes.macros import Expander, Macro
 from derive.notes.passages import passages
 from derive.notes.proofreader import Proofreader
 from derive.notes.sentences import sentences
@@ -31,7 +33,8 @@ def proofread(
     paths: Sequence[Path], macro_files: Sequence[Path] = (), progress: Progress | None = None
 ) -> Proofreading:
     named = {path.resolve(): path for path in _files(paths)}
-    documents = [_document(path, macro_files) for path in named.values()]
+    macros = {name: macro for file in macro_files for name, macro in _macros_of(file).items()}
+    documents = [_document(path, macros) for path in named.values()]
     findings: list[Finding] = []
     files: list[str] = []
     warnings: list[str] = []
@@ -80,12 +83,35 @@ def _in_folder(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _document(path: Path, macro_files: Sequence[Path]) -> _Document:
+def _document(path: Path, macros: Mapping[str, Macro]) -> _Document:
     expander = Expander(Sources())
-    for other in macro_files:
-        expander.read(other)
+    expander.macros.update(macros)
+    if path.suffix.lower() == ".tex":
+        expander.macros.update(_inherited_macros(path))
     tokens = expander.read(path)
     return _Document(path, expander.sources, tokens, expander.missing)
+
+
+def _macros_of(path: Path) -> dict[str, Macro]:
+    expander = Expander(Sources())
+    expander.read(path, preamble_only=True)
+    return expander.macros
+
+
+def _inherited_macros(chapter: Path) -> dict[str, Macro]:
+    """The macros of the main file that includes a chapter, from beside it or one folder up."""
+    if "\\documentclass" in Sources().read(chapter).text:
+        return {}
+    included = re.compile(
+        rf"^[^%\n]*\\(input|include)\{{([^}}]*/)?{re.escape(chapter.stem)}(\.tex)?\}}", re.M
+    )
+    folder = chapter.absolute().parent
+    for main in (*sorted(folder.glob("*.tex")), *sorted(folder.parent.glob("*.tex"))):
+        with suppress(DocumentError):
+            text = Sources().read(main).text
+            if "\\documentclass" in text and included.search(text):
+                return _macros_of(main)
+    return {}
 
 
 def _outermost(documents: list[_Document]) -> list[_Document]:

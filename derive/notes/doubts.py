@@ -34,6 +34,8 @@ class Doubt:
 
     words: str
     slight: bool = False
+    # It stands even if the link is wrong in a chain whose ends agree.
+    lasting: bool = False
 
 
 def doubts(link: Link, setting: Setting, attempt: Attempt, *, trusted: bool) -> Iterator[Doubt]:
@@ -56,7 +58,7 @@ def doubts(link: Link, setting: Setting, attempt: Attempt, *, trusted: bool) -> 
 def in_the_words(link: Link, setting: Setting) -> Iterator[Doubt]:
     before, scope = link.said.before, setting.scope
     if found := cues.DENYING.search(link.sentence):
-        yield Doubt(f"it may be false on purpose ('{found[0]}')")
+        yield Doubt(f"it may be false on purpose ('{found[0]}')", lasting=True)
     if link.said.after.rstrip(" )").endswith("?"):
         yield Doubt("it is asked, not claimed")
     if found := cues.ROUGH.search(link.sentence):
@@ -76,7 +78,7 @@ def in_the_names(claim: Claim, link: Link, setting: Setting, *, trusted: bool) -
     model = Glossary(setting.model.context)
     used = frozenset().union(*map(keys, [link.text, *setting.texts[len(setting.sides) :]]))
     for name in sorted(used & scope.clouded.keys(), key=repr):
-        yield Doubt(f"{pretty(Sym(name))} {scope.clouded[name]}")
+        yield Doubt(f"{pretty(Sym(name))} {scope.clouded[name]}", lasting=True)
     left, right = (
         {u.name: u for u in leaves([side], context)} for side in (relation.left, relation.right)
     )
@@ -102,10 +104,13 @@ def in_the_names(claim: Claim, link: Link, setting: Setting, *, trusted: bool) -
         elif is_known:
             continue
         elif not is_shared or is_definite(use) or (name in called and name.base in "pPhmFGqQ"):
-            yield Doubt(f"{pretty(use)} has no definition that could be read")
+            yield Doubt(f"{pretty(use)} has no definition that could be read", lasting=True)
         elif not trusted:
             yield Doubt(f"something may be assumed of {pretty(use)}", True)
     yield from _in_the_standard_names(claim, setting, model)
+    rows = [m for m in mentions(link.text) if m.name.base in ("x", "X") and len(m.subscript) == 1]
+    if setting.model.kind == "matrix" and any(m.subscript != ("i",) for m in rows):
+        yield Doubt("a numbered x may be a row or a column of X", lasting=True)
     numbers = [_numbers(side) for side in (relation.left, relation.right)]
     if numbers[0] != numbers[1] and any(
         number.printed or number.value > 4 for number in numbers[0] ^ numbers[1]

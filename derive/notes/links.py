@@ -1,5 +1,6 @@
 """One `=` link, with its chain and the words around it."""
 
+import re
 from dataclasses import dataclass
 
 from derive.notes import cues
@@ -63,7 +64,7 @@ def is_supposed(said: Said, previous: Said | None) -> bool:
     near, sides = said.near, said.statement.sides
     if cues.JUST_SUPPOSED.search(near) or cues.HYPOTHESIS.search(near[-30:]) and not said.displayed:
         return True
-    if cues.NULL.search(near):
+    if cues.NULL.search(near) or (said.displayed and re.match("assum(ed|ption)[ \\d]*[.:]", near)):
         return True
     if previous and cues.LIST_GOES_ON.match(near):
         ends_clause = near == "," and previous.block != said.block and "then" not in said.after

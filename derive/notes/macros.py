@@ -97,15 +97,17 @@ class Expander:
         self._open: list[Path] = []
         self._work = 0
 
-    def read(self, path: Path) -> list[Token]:
+    def read(self, path: Path, *, preamble_only: bool = False) -> list[Token]:
         if len(self.sources.paths) >= MAX_FILES:
             raise DocumentError(f"More than {MAX_FILES:,} files are included. Check fewer at once.")
         self._open.append(path)
-        tokens = self._expanded(tokenised(prepared(path, self.sources.read(path))))
+        tokens = self._expanded(
+            tokenised(prepared(path, self.sources.read(path))), "begin" if preamble_only else "end"
+        )
         self._open.pop()
         return tokens
 
-    def _expanded(self, tokens: list[Token]) -> list[Token]:
+    def _expanded(self, tokens: list[Token], edge: str) -> list[Token]:
         stream, done = Stream(tokens), list[Token]()
         self._spend(len(tokens))
         grown: dict[int, int] = {}
@@ -116,7 +118,7 @@ class Expander:
                 done.append(token)
             elif text in _HEADINGS:
                 done.append(Token(HEADING, token.origin))
-            elif text == "\\end{document}":
+            elif text == f"\\{edge}{{document}}":
                 break
             elif text in _INPUTS:
                 done.extend(self._included(stream, _INPUTS[text]))

@@ -210,8 +210,13 @@ def _series(series: Mention, terms: list[list[Mention]], noise: Name, right: str
     names = [Name(term[0].name.base, "".join(term[0].subscript)) for term in lagged]
     renames = {Name("x"): Name(series.name.base), EPSILON: noise}
     lags = [term[1].subscript for term in lagged]
-    if re.search(r"\\[lc]?dots|\\sum", right) and lagged and all(len(t) != 1 for t in terms):
-        return _in_letters("ar", renames | {Name("phi"): Name(names[0].base)})
+    letters = {m.name.base for term in terms for m in term if m.subscript} - {series.name.base}
+    if (
+        re.search(r"\\[lc]?dots|\\sum", right)
+        and len(letters) == 1
+        and all(len(t) != 1 for t in terms)
+    ):
+        return _in_letters("ar", renames | {Name("phi"): Name(letters.pop())})
     chain = parsed(right)
     is_plain = chain and all(len(t.items) <= 2 and not t.minuses for t in chain.sides[0].terms)
     if is_plain and len(lagged) == len(terms) and not re.search(r"\^|(?<![_{\d -])\d", right):

@@ -12,6 +12,7 @@ from derive.notes.findings import Finding, Ruling
 from derive.notes.links import Link, is_supposed
 from derive.notes.models import model_stated_by, standard_model
 from derive.notes.roles import Roles
+from derive.notes.scope import Reach
 from derive.notes.sentences import Directive, Said, Sentence
 from derive.notes.solving import announces
 from derive.notes.sources import DocumentError, Sources
@@ -135,6 +136,8 @@ class Proofreader:
         self._roles.conditions.previous = (
             "" if chain.has_slip or not findings else f"{sides[0]} = {sides[-1]}"
         )
+        if chain.rulings and all(ruling.verdict == "proved" for ruling in chain.rulings):
+            self._roles.solving.simplify(chain.sides[0], chain.sides[-1])
         self._scope.mentioned.update(*map(keys, sides))
         if said.displayed or continued or self._chain is None:
             self._chain = chain
@@ -150,10 +153,16 @@ class Proofreader:
             ruling = roles.rule(link, chain)
         except (OutOfReachError, RecursionError):
             ruling = Ruling("claim", "undecided", "it is too large to work out")
+        except (ArithmeticError, AssertionError, LookupError, TypeError, ValueError) as error:
+            reason = f"internal error ({type(error).__name__}: {error}); please report it"
+            ruling = Ruling("claim", "undecided", reason)
         is_slip = ruling.verdict == "refuted"
         if is_slip:
             self._after_slip(link, chain)
-        chain.trusted |= ruling.verdict == "proved"
+        chain.trusted |= ruling.verdict == "proved" or (ruling.role, ruling.verdict) == (
+            "definition",
+            None,
+        )
         chain.slip_line = link.line if is_slip else None
         chain.has_slip |= is_slip
         chain.first = chain.first or (ruling.read_as.left if ruling.read_as else None)
@@ -186,9 +195,13 @@ class Proofreader:
                 if not any(scope.definition(head) for head in names) and not cues.NULL.search(
                     said.near
                 ):
-                    scope.suppose(
-                        text, text, "paragraph" if is_about_indices else "section", link.line
+                    is_lag = (
+                        names[0].key.base in "kh" and scope.model and scope.model.kind == "series"
                     )
+                    reach: Reach = (
+                        "paragraph" if is_about_indices else "model" if is_lag else "section"
+                    )
+                    scope.suppose(text, names[0].key.base if is_lag else text, reach, link.line)
 
     def _in_usual_letters(self, text: str, statement: Statement) -> str:
         """Notes that sum over n = 1, …, N, or up to m, are read as summing over i = 1, …, n."""

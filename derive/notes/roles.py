@@ -6,7 +6,7 @@ from dataclasses import replace
 from derive.core.expr import Name
 from derive.notation.glossary import Glossary
 from derive.notes import cues
-from derive.notes.arithmetic import is_arithmetic, with_values, worked
+from derive.notes.arithmetic import between, is_arithmetic, with_values, worked
 from derive.notes.claims import ChainState, Claims
 from derive.notes.conditions import Conditions
 from derive.notes.declarations import moment_of_one_name, state_law
@@ -27,6 +27,7 @@ from derive.notes.spelling import (
     keys,
     mentions,
     parsed,
+    spells_out,
 )
 from derive.notes.weighing import Setting
 
@@ -53,19 +54,46 @@ class Roles:
             return Ruling("claim", None, "one side is computed by code, which is not run")
         if head and link.is_first and _is_range(head.key, link):
             return Ruling("assumption", None, "it gives the values of an index")
+        if (
+            link.left.count("|") + link.left.count("\\mid") == 1
+            and "~" in link.said.statement.signs
+        ):
+            return Ruling("assumption", None, "it is the condition of a conditional distribution")
+        if any(re.fullmatch(r"\\[lc]?dots|\.\.\.", side) for side in (link.left, link.right)):
+            return Ruling("assumption" if link.supposed else "claim", None, "one side is only dots")
         if not link.left or not link.right:
             return Ruling("claim", "unreadable", "one side is missing")
         if link.is_first and (ruling := self._model(link)):
             return ruling
         setting = self.setting(link)
+        if head and spells_out(link.right) and not setting.attempt(link.text).is_proved:
+            self.definitions.unread(link, setting)
+            return Ruling("definition", None, "it lists the entries or members of its left side")
         if not (parsed(link.left) and parsed(link.right)):
             return self._unreadable(link, setting)
-        for step in (self._arithmetic, self._law, self.conditions.rule, self._number):
+        for step in (
+            self._arithmetic,
+            self._law,
+            self.conditions.rule,
+            self._at_the_solution,
+            self._number,
+        ):
             if ruling := step(link, setting, chain):
                 return ruling
         if ruling := self.definitions.rule(link, setting, chain):
             return ruling
         return self._claim(link, setting, chain)
+
+    def _at_the_solution(self, link: Link, setting: Setting, chain: ChainState) -> Ruling | None:
+        head = head_of(link.left)
+        if (
+            head
+            and link.is_first
+            and not self.scope.definition(head)
+            and head.key not in self.solving.unknowns
+        ):
+            return None
+        return None if link.supposed else self.conditions.at_the_solution(link, setting)
 
     def _model(self, link: Link) -> Ruling | None:
         model = model_stated_by(link.left, link.right)
@@ -76,6 +104,13 @@ class Roles:
         ):
             if not (self.scope.model and self.scope.model.kind == "logistic"):
                 model = standard_model("logistic")
+        if (
+            model is None
+            and (error := re.fullmatch(r"(.+?) ?- ?(.+)", link.right))
+            and "hat" not in link.text
+        ):
+            if keys(link.left) == {Name("e")} and Name("beta") in keys(error[2]):  # e = y − Xβ
+                model = model_stated_by(error[1], f"{error[2]} + {link.left}")
         if model is None:
             return None
         is_residual = model.noise == Name("e") and model.kind != "series"
@@ -107,7 +142,11 @@ class Roles:
         attempt = setting.attempt(link.text)
         if not attempt.relation:
             return attempt.ruling("claim")
-        return self._figured(worked(attempt.relation), link, setting, chain)
+        ruling = worked(attempt.relation)
+        if ruling.verdict == "undecided" and link.next_side and is_number(link.next_side):
+            onward = setting.attempt(f"{link.right} = {link.next_side}").relation
+            ruling = between(attempt.relation, onward) or ruling
+        return self._figured(ruling, link, setting, chain)
 
     def _figured(self, ruling: Ruling, link: Link, setting: Setting, chain: ChainState) -> Ruling:
         if ruling.verdict != "refuted":
@@ -115,7 +154,7 @@ class Roles:
         why = ""
         if chain.slip_line is not None:
             why = f"its left side has the slip found on line {chain.slip_line}"
-        elif doubt := next((d for d in in_the_words(link, setting) if "purpose" in d.words), None):
+        elif doubt := next((d for d in in_the_words(link, setting) if d.lasting), None):
             why = doubt.words
         elif re.match(r" ?(%|per ?cent|thousand|million|billion)", link.said.after):
             why = "its right side has a unit"
@@ -130,7 +169,7 @@ class Roles:
     def _law(self, link: Link, setting: Setting, chain: ChainState) -> Ruling | None:
         """E, Var or Cov of the errors or of one observation, when nothing has yet settled it."""
         scope = self.scope
-        if not link.is_first or not has_moments(link.left):
+        if not link.is_first or not has_moments(link.left) or setting.model.kind == "series":
             return None
         function, subject = moment_of_one_name(link) or ("", "")
         head = head_of(subject)
@@ -203,6 +242,7 @@ class Roles:
             return None
         if head and link.is_alone and (link.supposed or is_small):
             self.suppose(link, lapsed=not link.supposed and not self._is_free_to_choose(link))
+            return _assumed("it is supposed", setting, link)
         return _assumed("it gives a value, which only the data could confirm", setting, link)
 
     def _is_free_to_choose(self, link: Link) -> bool:
@@ -237,6 +277,8 @@ class Roles:
             self.definitions.unread(link, setting)
             self.conditions.unread(link)
             return attempt.ruling("assumption" if link.supposed else "claim")
+        if attempt.is_misshapen and link.is_alone:
+            self.definitions.unread(link, setting)
         if attempt.is_proved or not attempt.fails:
             return self.claims.rule(link, setting, chain)
         is_last = link.next_side is None

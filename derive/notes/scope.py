@@ -46,6 +46,8 @@ class Scope:
         self.clouded: dict[Name, str] = {}
         # Why the law of the data is not fully known, if it is not.
         self.unread_law = ""
+        # Results were proved under the model's law, and a summary may return to them.
+        self.has_used_law = False
         # Conventions of other books that a proved link has ruled out.
         self.ruled_out: set[str] = set()
         self.mentioned: set[Name] = set()
@@ -94,6 +96,7 @@ class Scope:
         if self.fixed or model is self.model:
             return
         previous, self.model, self.guess = self.model, model, None
+        self.has_used_law = False
         known = Glossary(model.context)
         for key in [key for key in self.definitions if known.knows(key)]:
             is_refitted = key.accent == "hat" or key.base in _REFITTED

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from derive.notes import cues
 from derive.notes.passages import Passage
-from derive.notes.sources import DIRECTIVE, HEADING, Token, joined
+from derive.notes.sources import DIRECTIVE, HEADING, REMARK, Token, joined
 from derive.notes.statements import Statement, statements
 
 _ABBREVIATION = r"(?<!\b[A-Za-z]\.[A-Za-z])(?<!\b[Ee]q)(?<!\bvs)(?<!\bcf)(?<!\b[Ee]qn)(?<!\bFig)"
@@ -73,6 +74,9 @@ class _Gatherer:
         start = 0
         for found in _BREAK.finditer(text):
             self._prose_words(text[start : found.start()])
+            if cues.LABEL.fullmatch(self.sentence.words.strip()) and not self.pending:
+                start = found.end()  # "Definition." belongs to the sentence that follows it
+                continue
             self.pending = max(self.pending, found.lastgroup or "", key=_STRENGTH.index)
             start = found.end()
         self._prose_words(text[start:])
@@ -124,7 +128,11 @@ class _Gatherer:
                     Directive(part.text[1:].strip(), part.origin, block)
                 )
             else:
-                self._words(_MARKUP.sub(" ", part.text))
+                words = _MARKUP.sub(" ", re.sub(r"\$[^$]*\$", "$", part.text))
+                if words[0] == REMARK or re.match(r" *[A-Z][a-z]* [a-z]", words):
+                    self.pending = "sentence"
+                    self.flush()
+                self._words(words.lstrip(REMARK))
         self.after_display = passage.displayed
         if not passage.displayed and joined(passage.tokens).rstrip().endswith("."):
             self.pending = "sentence"

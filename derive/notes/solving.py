@@ -14,7 +14,15 @@ from derive.notation.reader import read
 from derive.notes import cues
 from derive.notes.entries import Entry
 from derive.notes.links import Link
-from derive.notes.spelling import Head, has_derivative, has_moments, head_of, is_zero, keys
+from derive.notes.spelling import (
+    Head,
+    has_derivative,
+    has_moments,
+    head_of,
+    is_number,
+    is_zero,
+    keys,
+)
 from derive.notes.weighing import Attempt, Entries, Setting
 
 MOST_ROWS = 6
@@ -29,6 +37,8 @@ class Solving:
         self.slopes: dict[Name, Entry] = {}
         self.rows: list[Entry] = []
         self.objective = ""
+        # The estimates that have been given a formula.
+        self.solved: set[Name] = set()
         # Every argument of the objective is known, so its slopes settle the solution.
         self.is_complete = False
         self.is_open = False
@@ -43,31 +53,38 @@ class Solving:
             self.slopes[key] = premise(rf"\frac{{\partial {name}}}{{\partial {argument}}} = 0")
 
     def restart(self) -> None:
-        self.unknowns, self.slopes, self.rows = [], {}, []
+        self.unknowns, self.slopes, self.rows, self.solved = [], {}, [], set()
         self.objective = self.spoilt = ""
         self.is_complete = self.is_open = False
 
-    def see(self, side: str) -> Name | None:
-        """Note the variables by which `side` differentiates. The result is that of a first derivative."""
+    def see(self, side: str) -> None:
+        """Note the variables by which `side` differentiates."""
         body, variables = _differentiated(side)
         if not variables:
-            return None
+            return
         is_same = set(variables) <= set(self.unknowns) or body == self.objective
         if not is_same and not any(replace(v, accent="hat") in self.unknowns for v in variables):
             self.restart()
         if body and not self.is_complete:
             self.objective = body
         self.unknowns += [name for name in dict.fromkeys(variables) if name not in self.unknowns]
-        if len(variables) > 1 or not body:
-            return None
-        self.slopes[variables[0]] = premise(f"{side} = 0")
-        return variables[0]
+        if len(variables) == 1 and body:
+            self.slopes[variables[0]] = premise(f"{side} = 0")
+
+    def simplify(self, derivative: str, worked: str) -> None:
+        """A slope that has been worked out, with proof, is a quicker premise in that form."""
+        body, variables = _differentiated(derivative)
+        if body and len(variables) == 1 and variables[0] in self.slopes and not is_number(worked):
+            self.slopes[variables[0]] = premise(f"{worked} = 0")
 
     def concerns(self, link: Link) -> bool:
         """Whether the link could be a row: it is about an unknown, or about its estimate."""
         if has_moments(link.text):
             return False
-        return any(self._unknown_behind(key) for key in keys(link.text)) or bool(self.renamed(link))
+        open_names = keys(link.text) - self.solved
+        head = head_of(link.left)
+        is_renamed = head is not None and head.key in open_names and self.renamed(link) is not None
+        return is_renamed or any(map(self._unknown_behind, open_names))
 
     def _unknown_behind(self, key: Name) -> Name | None:
         if key in self.unknowns:

@@ -16,7 +16,7 @@ MAX_FILE_BYTES = 100_000_000
 MAX_TEXT_LENGTH = 5_000_000
 
 # Stand-ins, from Unicode's private area, for what is no part of the mathematics.
-HEADING, CODE, DIRECTIVE = "\ue000", "\ue001", "\ue002"
+HEADING, CODE, DIRECTIVE, REMARK = "\ue000", "\ue001", "\ue002", "\ue003"
 
 
 class DocumentError(DeriveError):
@@ -115,4 +115,4 @@ def _text_of(path: Path) -> str:
     best = max(readings, key=lambda reading: reading.encoding == "utf_8", default=None)
     if best is None or "\0" in (text := str(best)):
         raise DocumentError(f"{path} is not a text file. Give the notes' source, saved as UTF-8.")
-    return re.sub(r"\r\n?", "\n", text)
+    return re.sub(f"[{HEADING}-{REMARK}\f]", " ", re.sub(r"\r\n?", "\n", text))

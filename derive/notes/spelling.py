@@ -19,6 +19,8 @@ _DERIVATIVE = re.compile(
 _METHOD = (
     r"(?:\\(?:text\w*|math\w+)\{ ?([A-Za-z]{2,}) ?\}|(OLS|ols|MLE?|mle|[WG]?LS|[wg]ls|ridge|MM))"
 )
+# The data after the bar in L(θ | y) are left out as often as not.
+_LIKELIHOOD = r"(?:\\ell|(?<![A-Za-z\\])[Ll]\}?) ?(?:\\left)?\("
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -28,6 +30,14 @@ _RESPELLINGS = [
         (r"(?<![\d.,_{(])(\d{1,3}),(\d{3})(?:,(\d{3}))?(?![\d,])", r"\1\2\3"),
         (r"\\\$ ?(?=\d)", ""),
         (r"\\(?:left|right)\.", ""),
+        (r"\(\\#eq:[^()]*\)", ""),
+        (r"(?<=\S) *(\\left)?[(\[] ?\\text\w*\{ ?[a-z]{2,}(?: [^{}]*|[a-z]{6} ?)\}[^=]*[)\]]$", ""),
+        (r"(?<=_\{)(\w)\(([a-z] ?- ?1)\)(?=\})", r"\1,\2"),
+        (r"(?<=_\{)\(([a-z] ?- ?1)\)(?=\})", r"\1"),
+        (
+            rf"({_LIKELIHOOD}[^();|]*)(?:;|\||\\mid\b)(?:[^()]|\([^()]*\))*?((?:\\right)?\))",
+            r"\1\2",
+        ),
     )
 ]
 
@@ -36,6 +46,10 @@ def respelt(text: str) -> str:
     """Habits of lecture notes in the reader's notation: a method as a superscript, 95%, 1,441."""
     for pattern, replacement in _RESPELLINGS:
         text = pattern.sub(replacement, text)
+    if re.search(r"\\(mathbf|boldsymbol|bm|bf)\b|dots", text) and not re.search(
+        r"(?<![A-Za-z^])(?<!\^ )t\b", text
+    ):
+        text = re.sub(r"\^ ?t\b", r"^\\top ", text)
     return text
 
 
@@ -56,7 +70,10 @@ def key_of(mention: Mention) -> Name:
     """The name without its indices. Capital X_i and Ȳ are the same names as x_i and ȳ."""
     name, below = mention.name, "".join(mention.subscript)
     is_data = name.base in ("X", "Y") and (below or name.accent or name.base == "Y")
-    label = "" if _INDEX.fullmatch(below) else below
+    is_shifted = len(mention.subscript) > 1 and mention.subscript[0] in ("t", "k", "i")
+    label = "" if is_shifted or _INDEX.fullmatch(below) else below
+    if mention.subscript and not below:  # e_(i), and other subscripts in brackets
+        label = "()"
     return Name(name.base.lower() if is_data else name.base, label, name.accent)
 
 
@@ -77,6 +94,14 @@ def has_moments(text: str) -> bool:
 
 def has_derivative(text: str) -> bool:
     return bool(_DERIVATIVE.search(text))
+
+
+def spells_out(text: str) -> bool:
+    """Whether it lists the entries of a vector or a matrix, with dots, or the members of a set."""
+    is_list = re.match(r"(\\left|\\[bB]ig\w*)? ?([(\[]|\\begin\{(array|\w?matrix))", text)
+    if is_list and re.search(r"dots|\.\.\.", text):
+        return not re.search(r"\+ ?\\[lc]?dots", text)
+    return bool(re.match(r"(\\left)?\\\{.*(:|\||\\mid|,).*\\\}$", text))
 
 
 def is_zero(text: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from derive.notes.macros import Stream
-from derive.notes.sources import DIRECTIVE, Token, joined
+from derive.notes.sources import DIRECTIVE, REMARK, Token, joined
 
 _SIGNS = {
     "=": "= \\eq",
@@ -33,7 +33,7 @@ _GAPS = frozenset({"\\quad", "\\qquad", "\\hspace", "\\hfill"})
 _IGNORED = frozenset(
     "\\nonumber \\notag \\displaystyle \\textstyle \\scriptstyle \\limits \\nolimits \\qedhere "
     "\\allowbreak \\small \\large \\Large \\normalsize \\footnotesize \\pause \\xspace \\relax "
-    "\\! \\hline \\protect \\qed \\blacksquare \\square \\checkmark \\displaybreak".split()
+    "\\! \\hline \\protect \\qed \\blacksquare \\square \\checkmark \\displaybreak \\mathopen \\mathclose".split()
 )
 _SPACES = frozenset({"\\,", "\\;", "\\:", "\\ ", "~", "\\enspace", "\\thinspace", "\\space", "\\"})
 _DROPPED = frozenset(
@@ -41,7 +41,7 @@ _DROPPED = frozenset(
 )
 _UNWRAPPED = frozenset(
     "\\boxed \\ensuremath \\lefteqn \\smash \\mathclap \\cancel \\bcancel \\alert \\shoveleft "
-    "\\shoveright \\mathrel \\Aboxed \\textcolor \\underbrace \\overbrace \\underbracket".split()
+    "\\shoveright \\mathrel \\Aboxed \\llap \\rlap \\textcolor \\underbrace \\overbrace \\underbracket".split()
 )
 _TEXTS = frozenset("\\text \\mbox \\textrm \\textit \\textbf \\textnormal \\mathrm \\hbox".split())
 _LAYOUT = re.compile(
@@ -85,6 +85,7 @@ class _Piece:
     sides: list[list[Token]] = field(default_factory=lambda: [[]])
     signs: list[Token] = field(default_factory=list)
     separator: str = ""
+    remark: Token | None = None
 
     def absorb(self, other: "_Piece") -> None:
         self.sides[-1] += [Token(" ", 0), *other.sides[0]]
@@ -103,7 +104,10 @@ def statements(tokens: list[Token]) -> Iterator[Statement | Token]:
     separators = ""
     for piece in _pieces(_cleaned(tokens)):
         if isinstance(piece, Token):
-            asides.append(piece)
+            if piece.text[0] != REMARK:
+                asides.append(piece)
+            elif held:  # a remark in the margin is about its row, so it is told first
+                held.remark = held.remark or piece
             continue
         separators += piece.separator
         if not piece.signs and not piece.edge(0):
@@ -113,11 +117,11 @@ def statements(tokens: list[Token]) -> Iterator[Statement | Token]:
             held.absorb(piece)
             continue
         if held:
-            yield _statement(held)
+            yield from filter(None, (held.remark, _statement(held)))
         yield from asides
         held, asides = piece, []
     if held:
-        yield _statement(held)
+        yield from filter(None, (held.remark, _statement(held)))
     yield from asides
 
 
@@ -131,7 +135,12 @@ def _continues(held: _Piece, piece: _Piece, after_words: bool) -> bool:
         return False
     if first in _OPERATORS:  # a row "−2x = 0" starts afresh, but "+ x = y" cannot
         return first != "-" or not piece.signs
-    return not piece.signs and bool(held.signs) and piece.separator.strip("&") in ("\n", "")
+    return (
+        not piece.signs
+        and bool(held.signs)
+        and piece.separator.strip("&") == "\n"
+        and "dots" not in first
+    )
 
 
 def _statement(piece: _Piece) -> Statement:
@@ -154,6 +163,13 @@ def _cleaned(tokens: list[Token]) -> list[Token]:
             stream.take("*")
             stream.argument()
             kept += [token] if text == "\\hspace" else []
+        elif text in ("\\makebox", "\\parbox"):
+            while stream.optional() is not None:
+                pass
+            if text == "\\parbox":
+                stream.argument()
+            words = joined(stream.argument())
+            kept += [Token(REMARK + words, origin)] if text == "\\parbox" else []
         elif text in _UNWRAPPED:
             if text == "\\textcolor":
                 stream.argument()
@@ -170,6 +186,8 @@ def _cleaned(tokens: list[Token]) -> list[Token]:
             else:
                 stream.push(base)
         elif text == "\\\\":
+            if stream.pending and stream.pending[-1].text == "*":
+                stream.pending.pop()
             if stream.pending and stream.pending[-1].text == "[":
                 spacing = stream.optional() or []
                 if not re.fullmatch(r"[-\d. ]+[a-z]{2}", joined(spacing)):
@@ -209,6 +227,11 @@ def _pieces(tokens: list[Token]) -> Iterator[_Piece | Token]:
         separator, words = "", None
         if text[0] == DIRECTIVE:
             yield token
+            continue
+        if text[0] == REMARK:
+            yield piece
+            yield token
+            piece = _Piece()
             continue
         if text.startswith(("\\begin", "\\end")) and text[-1] == "}":
             if text[1] == "b":

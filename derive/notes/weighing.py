@@ -11,21 +11,25 @@ from derive.contexts.rivals import rival_claims
 from derive.core.budget import Budget
 from derive.core.claim import Claim, Counterexample, Verdict
 from derive.core.errors import DeriveError, OutOfReachError
-from derive.core.expr import Name, Relation, Sym
+from derive.core.expr import Expr, Name, Relation, Sym
+from derive.core.tree import free_symbols, substitute
 from derive.notation.glossary import Glossary
 from derive.notation.reader import UnreadableError, read
 from derive.notes import cues
 from derive.notes.entries import Entry, folded, leaves
 from derive.notes.findings import Role, Ruling
-from derive.notes.models import Model
+from derive.notes.models import Model, standard_model
 from derive.notes.scope import Scope
 from derive.notes.spelling import Head, has_derivative, has_moments, head_of, keys
 from derive.prove.evaluator.trial import try_relation
-from derive.prove.prover import Proof, prove
+from derive.prove.prover import Proof, Unproved, prove
 from derive.prove.verdicts import judge
 
-GLANCE_SECONDS, PROOF_SECONDS, REFUTATION_SECONDS = 0.5, 1.5, 3.0
+GLANCE_SECONDS, PROOF_SECONDS, REFUTATION_SECONDS = 0.4, 1.0, 3.0
 Entries = tuple[Entry, ...]
+_BARE_IDENTITY = re.compile(
+    r"((?:tr|Tr|trace)\W*(?:\\left)?[(\[] ?(?:\\\w+\{I\}|I))(?= ?(?:\\right)?[)\]])"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,25 +51,37 @@ class Attempt:
         trial = try_relation(self.claim.links[0], self.claim.context, budget=Budget(GLANCE_SECONDS))
         return trial.counterexample, trial.agreements, trial.reason
 
+    @cached_property
+    def _proof(self) -> Proof | Unproved:
+        if not self.claim:
+            return Unproved(self.error)
+        return prove(self.claim.links[0], self.claim.context, Budget(PROOF_SECONDS))
+
+    @property
+    def _has_proof(self) -> bool:
+        """Whether a proof is in hand already, which saves trying the link on data again."""
+        proof = self.__dict__.get("_proof")
+        return isinstance(proof, Proof) and proof.witnessed
+
     @property
     def fails(self) -> bool:
-        return self._glance[0] is not None
+        return not self._has_proof and self._glance[0] is not None
 
     @property
     def is_misshapen(self) -> bool:
-        example = self._glance[0]
+        example = self._glance[0] if self.fails else None
         return example is not None and example.left is None
 
     @property
     def seems_true(self) -> bool:
-        return not self.fails and self._glance[1] > 0
+        return self._has_proof or (not self.fails and self._glance[1] > 0)
 
     @cached_property
     def verdict(self) -> Verdict | None:
         """Proved or undecided. None if it is unreadable, or fails on data."""
+        proof = self._proof
         if not self.claim or self.fails:
             return None
-        proof = prove(self.claim.links[0], self.claim.context, Budget(PROOF_SECONDS))
         if not isinstance(proof, Proof):
             held = "it held on the data tried, but " if self.seems_true else ""
             return Verdict(
@@ -78,7 +94,8 @@ class Attempt:
 
     @property
     def is_proved(self) -> bool:
-        return self.verdict is not None and self.verdict.outcome == "proved"
+        verdict = self.verdict if isinstance(self._proof, Proof) else None
+        return verdict is not None and verdict.outcome == "proved"
 
     @cached_property
     def refutation(self) -> Verdict | None:
@@ -169,9 +186,11 @@ class Setting:
         """The entries, with the arguments of functions and of derivatives as plain variables."""
         return self.freeing(self.freed)
 
-    def freeing(self, names: Sequence[Name], entries: Entries | None = None) -> Entries:
+    def freeing(
+        self, names: Sequence[Name], entries: Entries | None = None, model: Model | None = None
+    ) -> Entries:
         entries = self.entries if entries is None else entries
-        glossary = Glossary(self.model.context)
+        glossary = Glossary((model or self.model).context)
         standard = [name for name in names if name in glossary.defined or name in glossary.aliases]
         kept = (e for e in entries if not (e.kind == "let" and e.head and e.head.key in names))
         return (*map(_free, standard), *kept)
@@ -237,7 +256,7 @@ class Setting:
             - {Name("n")}
             for c in (claim, other)
         )
-        return bool(own & theirs) or not theirs or self.has_moments
+        return bool(own & theirs) or not theirs or self.has_moments or self.model.kind == "series"
 
     def weigh(self, text: str) -> Weighed:
         """Each reading that the document intends, the one that assumes least first."""
@@ -251,11 +270,36 @@ class Setting:
             is_better = speaking.attempt.fails or not speaking.attempt.claim
             if is_better and other.attempt.claim and not other.attempt.is_misshapen:
                 speaking = other if not (other.attempt.fails and other.reason) else speaking
-        return speaking
+        if speaking.attempt.claim and not speaking.attempt.is_misshapen:
+            return speaking
+        return self._in_another_model(text) or speaking
+
+    def other_models(self) -> list[Model]:
+        """Notes move between sums and matrices, and reuse X and y outside any model."""
+        names = ("multiple", "simple", "general")
+        return [standard_model(name) for name in names if name != self.model.context.name]
+
+    def _in_another_model(self, text: str) -> Weighed | None:
+        for model in self.other_models():
+            entries = self.freeing(self.freed, model=model)
+            attempt = attempted(text, model, entries)
+            if attempt.claim and not attempt.fails and not attempt.unread:
+                return Weighed(attempt, f"read in the context '{model.context.name}'")
+        return None
 
     def _intended(self, text: str) -> Iterator[Weighed]:
         if conditions := self.conditions(text, lapsed=False):
             yield Weighed(self.supposing(text, conditions))
+        if (sized := _BARE_IDENTITY.sub(r"\1_{" + (self.scope.width or "p") + "}", text)) != text:
+            yield Weighed(self.attempt(sized), "with I of the size that fits")
+        if order := cues.ORDER.findall(self.scope.paragraph_words) or cues.ORDER.findall(
+            self.scope.section_words
+        ):
+            name = "ar1" if order[-1] in ("1", "one") else "ar2"
+            if self.model.context.name == "ar":
+                conditions = tuple(each for each in conditions if Name("p") not in each.uses)
+                attempt = attempted(text, standard_model(name), self.loose + conditions)
+                yield Weighed(attempt, f"for order {name[-1]}")
         if self.loose != self.entries and not has_derivative(text):
             yield Weighed(self.attempt(text, self.entries), "with the estimates as the arguments")
         recent = tuple(e for e in self.loose if e.kind != "let" or not self._is_old_letter(e))
@@ -272,16 +316,18 @@ class Setting:
             if condition not in active and self.supposing(text, (*active, condition)).seems_true:
                 return f"it holds if {condition.text}, as on line {condition.line}"
         for entry in self.loose:
-            if entry.doubtful:
+            if entry.doubtful and (entry.kind == "let" or entry.section < self.scope.section):
                 usual = tuple(e for e in self.loose if e is not entry)
                 if any(
                     self.attempt(text, usual + more).seems_true
                     for more in ((), tuple(entry.pinned))
                 ):
-                    return f"it holds without the definition on line {entry.line}"
+                    return f"it holds without what is said on line {entry.line}"
         for words, facts in self._unspoken(text):
             if self.attempt(text, self.loose + active + facts).seems_true:
                 return f"it holds if {words}"
+        if not self.has_moments and (hatted := _with_hats(failing)) and hatted.seems_true:
+            return "it holds if the coefficients stand for their estimates"
         for words, rival in self.rivals(failing):
             if rival.seems_true:
                 return f"it holds with {words}"
@@ -309,6 +355,13 @@ class Setting:
                 yield "the data are centred", (_assumed(r"\bar x = 0"), _assumed(r"\bar y = 0"))
             if self.has_moments and cues.NULL_WORDS.search(words):
                 yield "the slope is zero", (_assumed(r"\beta_1 = 0"),)
+        if (
+            Name("e") in used
+            and self.model.noise == Name("epsilon")
+            and Name("e") not in self.scope.definitions
+        ):
+            error = r"e = \epsilon" if self.model.kind == "matrix" else r"e_i = \epsilon_i"
+            yield "e is the error, not the residual", (Entry("let", error, Head(Name("e"), False)),)
         if self.has_moments:
             yield "the distribution is normal", (_assumed("normal"),)
         if self.model.kind in ("matrix", "general", "logistic"):
@@ -331,6 +384,26 @@ class Setting:
                     "the matrices are symmetric",
                     tuple(_assumed(f"{name} symmetric") for name in names),
                 )
+
+
+def _with_hats(attempt: Attempt) -> Attempt | None:
+    """The link with β̂ for β, on each side that has no estimate of its own."""
+    if not attempt.claim:
+        return None
+    context, relation = attempt.claim.context, attempt.claim.links[0]
+    hats = {sym: replace(sym, name=replace(sym.name, accent="hat")) for sym in context.symbols}
+    hats = {
+        sym: hat
+        for sym, hat in hats.items()
+        if not sym.indices and sym.name.base != "y" and context.meaning(hat)
+    }
+    swaps: dict[Expr, Expr] = dict(hats.items())
+    left, right = (
+        side if free_symbols(side) & set(hats.values()) else substitute(side, swaps)
+        for side in (relation.left, relation.right)
+    )
+    new = Relation(left, "=", right)
+    return Attempt(replace(attempt.claim, links=(new,))) if new != relation else None
 
 
 @lru_cache(maxsize=256)

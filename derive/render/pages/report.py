@@ -89,7 +89,7 @@ def _marked(finding: Finding, where: str, *, excerpt: bool) -> Callout:
     blocks += [Prose(Verbatim(line)) for line in _explanation(ruling)]
     if ruling.repair:
         blocks += [
-            Prose(Verbatim(f"Proved with {ruling.repair.edit}:")),
+            Prose(Verbatim(f"It holds {ruling.repair.edit}:")),
             display(ruling.repair.links),
         ]
     title: Text = (Strong(_label(ruling).capitalize()), Verbatim(f", {where}"))
@@ -156,7 +156,7 @@ def _explanation(ruling: Ruling) -> Iterator[str]:
 def _details(ruling: Ruling) -> Iterator[str]:
     yield from _explanation(ruling)
     if ruling.repair:
-        yield f"Proved with {ruling.repair.edit}: {pretty(ruling.repair.links)}"
+        yield f"It holds {ruling.repair.edit}: {pretty(ruling.repair.links)}"
 
 
 def _escaped(text: str) -> str:
