@@ -14,6 +14,7 @@ from derive.steps.rules.arithmetic import (
     work_out,
 )
 from derive.steps.rules.calculus import chain_rule, differentiate, under_sum
+from derive.steps.rules.entries import as_product, entry_as_sum, split_inverses
 from derive.steps.rules.equations import (
     add_to_both,
     apply_to_both,
@@ -42,6 +43,7 @@ from derive.steps.rules.expectations import (
     trace_linearity,
     variance_as_means,
 )
+from derive.steps.rules.lags import positive_lags
 from derive.steps.rules.logarithms import (
     combine_logs,
     combine_powers,
@@ -60,7 +62,16 @@ from derive.steps.rules.matrices import (
     transposes,
 )
 from derive.steps.rules.naming import fold, substitute, unfold, vanish
+from derive.steps.rules.presenting import (
+    ascending,
+    compare_with,
+    difference_of_squares,
+    lowest_terms,
+    merge_roots,
+    split_roots,
+)
 from derive.steps.rules.rule import EquationRule, Rule, together
+from derive.steps.rules.stacking import stack, write_entries
 from derive.steps.rules.sums import (
     collapse_delta,
     distribute_sums,
@@ -76,14 +87,18 @@ from derive.steps.rules.sums import (
     swap_sums,
     write_out,
 )
+from derive.steps.rules.weights import absorb
 
 __all__ = [
     "EquationRule",
     "Rule",
+    "absorb",
     "add_and_subtract",
     "add_to_both",
     "apply_to_both",
+    "as_product",
     "as_trace",
+    "ascending",
     "autocovariances",
     "bilinearity",
     "both_sides",
@@ -96,9 +111,11 @@ __all__ = [
     "combine_fractions",
     "combine_logs",
     "combine_powers",
+    "compare_with",
     "complete_square",
     "covariance_with",
     "cycle_trace",
+    "difference_of_squares",
     "differentiate",
     "distribute_sums",
     "divide_both",
@@ -106,6 +123,7 @@ __all__ = [
     "double_sum",
     "drop_constant_factor",
     "drop_term",
+    "entry_as_sum",
     "evaluate_sums",
     "expand",
     "expand_exponentials",
@@ -115,12 +133,15 @@ __all__ = [
     "group",
     "independence",
     "linearity",
+    "lowest_terms",
     "mean_square",
+    "merge_roots",
     "merge_sums",
     "merge_transposes",
     "moments",
     "move_left",
     "multiply_both",
+    "positive_lags",
     "pull_constants",
     "put",
     "reorder",
@@ -128,9 +149,12 @@ __all__ = [
     "sign",
     "simplify",
     "solve_for",
+    "split_inverses",
     "split_off",
     "split_products",
+    "split_roots",
     "split_sums",
+    "stack",
     "substitute",
     "subtract_from_both",
     "sum_constants",
@@ -148,5 +172,6 @@ __all__ = [
     "vanish",
     "variance_as_means",
     "work_out",
+    "write_entries",
     "write_out",
 ]

@@ -1,0 +1,1 @@
+"""Autoregressions, their forecasts, and regression with autocorrelated errors."""
