@@ -157,7 +157,9 @@ class Matrices:
         return self.reduced(self.flipped_as_written(matrix))
 
     def flipped_as_written(self, matrix: Matrix) -> Matrix:
-        terms = {flipped(word): c for word, c in matrix.terms.items()}
+        terms: Terms = {}
+        for word, coefficient in matrix.terms.items():  # A and A′ flip alike once A is symmetric
+            accumulated(terms, {flipped(word): coefficient})
         return Matrix(terms, matrix.columns, matrix.rows)
 
     def entry(self, matrix: Matrix, row: Scalar, column: Scalar) -> Scalar:

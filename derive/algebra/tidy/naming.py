@@ -98,9 +98,9 @@ class Names:
                 if not head.shape and self._free_names(use) <= present:
                     if (meaning := self._value(use)) and meaning.is_scalar:
                         yield use, meaning.scalar
-        for use in () if algebra.constrained else self._second_moments(value):
-            if use != self._source:
-                yield use, algebra.scalar(use)
+        for moment in () if algebra.constrained else self._second_moments(value):
+            if moment != self._source:
+                yield moment, algebra.scalar(moment)
 
     def _second_moments(self, value: Scalar) -> Iterator[Expr]:
         """Var X for E[X²], and Cov(X, Y) for E[XY]."""
