@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from derive.algebra.equivalence import equivalent
 from derive.algebra.unfolding import unfolded
+from derive.core.context import Fact
 from derive.core.errors import ModelError, OutOfReachError
 from derive.core.expr import (
     Add,
@@ -41,6 +42,10 @@ def mean_and_variance(work: Working, model: SampleModel, bounds: Sequence[Expr] 
     }
     if not (reached := [parameter for parameter, degree in degrees.items() if degree <= 2]):
         return
+    # A mean is over all samples, so what was assumed of this sample's estimates must go.
+    facts = work.context.facts
+    about_model = (f for f in facts if f in model.context.facts or not _is_random(f, work, model))
+    work.context = replace(work.context, facts=tuple(about_model))
     with work.tentatively():
         work.section("Bias and variance")
         with_law(work, *_with_moments(model))
@@ -55,6 +60,10 @@ def mean_and_variance(work: Working, model: SampleModel, bounds: Sequence[Expr] 
                     bound = dict(zip(model.parameters, bounds, strict=False)).get(parameter)
                     best = unbiased and bound and equivalent(spread.right, bound, work.context)
                     spread.result(f"Var({parameter.given})", "the Cramér–Rao bound" if best else "")
+
+
+def _is_random(fact: Fact, work: Working, model: SampleModel) -> bool:
+    return model.is_random(unfolded(fact.relation.left - fact.relation.right, work.context))
 
 
 def _with_moments(model: SampleModel) -> tuple[SampleModel, Theorem]:

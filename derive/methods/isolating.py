@@ -29,9 +29,7 @@ def isolating(
         roots = [f.as_base_exp()[0] for f in factors if f.free_symbols != {unknown}]
         parts = _by_unknown(roots[0], unknown) if len(roots) == 1 else parts
     if len(parts) == 2:
-        return _two_terms(
-            parts, unknown, admissible, had_fractions=sympy.denom(sympy.together(value)) != 1
-        )
+        return _two_terms(parts, unknown, admissible)
     lowest = min(parts, key=sympy.count_ops)
     parts = {part / lowest: coefficient for part, coefficient in parts.items()}
     if set(parts) == {unknown**2, unknown, 1}:
@@ -52,7 +50,6 @@ def _two_terms(
     parts: dict[Symbolic, Symbolic],
     unknown: Symbolic,
     admissible: Callable[[Symbolic], bool],
-    had_fractions: bool,
 ) -> list[Move] | None:
     (first, a), (second, b) = parts.items()
     carrier = sympy.powsimp(first / second)
@@ -62,7 +59,7 @@ def _two_terms(
     top, bottom = sympy.fraction(right)
     moves = [Move(carrier, right, "Divide by its coefficient." if bottom != 1 else "Rearrange.")]
     if bottom != 1:
-        reason = "Clear the denominators and rearrange." if had_fractions else "Rearrange."
+        reason = "Clear any denominators, and rearrange."
         moves.insert(0, Move(sympy.Mul(bottom, carrier, evaluate=False), top, reason))
     if carrier == unknown:
         return moves

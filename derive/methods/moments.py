@@ -46,6 +46,9 @@ def moments_derivation(model: SampleModel) -> Derivation:
         terms[1] = (x - moments[0].value) ** 2 - variance
     score = tuple(map(model.total, terms))
     if formulas:
+        for equation in equations:
+            with work.tentatively():
+                work.show(equation.relation, "Check: with these estimates the moments match.")
         mean_and_variance(work, model)
     else:
         work.say("No closed form was found, so Newton's method solves the equations.")

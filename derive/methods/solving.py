@@ -47,7 +47,7 @@ class Elimination:
             self._open.remove(unknown)
         needs = {u: self._among(line.right, self._solved) for u, line in self._solved.items()}
         order = list(TopologicalSorter(needs).static_order())
-        for unknown in order if not self._open else ():
+        for unknown in () if self._open or self._model.covariates else order:
             self._substitute_back(unknown, needs[unknown])
         return [self._solved[unknown] for unknown in order]
 

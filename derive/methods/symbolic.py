@@ -166,7 +166,8 @@ class Atoms:
         for factor in sorted(sympy.Mul.make_args(rest), key=self._factor_order):
             base, exponent = factor.args if factor.is_Pow else (factor, sympy.Integer(1))
             below = exponent.as_coeff_Mul()[0].is_negative
-            if base.is_Add and exponent.is_Integer and self._reads_backwards(base):
+            negated = coefficient.is_negative and exponent == 1
+            if base.is_Add and exponent.is_Integer and self._reads_backwards(base, negated):
                 base, coefficient = -base, coefficient * (-1) ** exponent
             exponent = -exponent if below else exponent
             if exponent == sympy.S.Half and not isinstance(self.trees.get(base), Pow):
@@ -191,14 +192,16 @@ class Atoms:
             exponent, tree = exponent * self.of(tree.exponent), tree.base
         return tree if exponent == 1 else Pow(tree, self.tree(exponent))
 
-    def _reads_backwards(self, total: Symbolic) -> bool:
+    def _reads_backwards(self, total: Symbolic, negated: bool) -> bool:
         """Whether its negative is the one that books write: 1 − p, and not p − 1."""
         if all(term.could_extract_minus_sign() for term in total.args):
             return True
         if {self.tree(total), self.tree(-total)} & self._positive:
             return self.tree(total) not in self._positive
         led = [t for t in total.args if self._leading and t.has(self.atom(self._leading))]
-        return bool(led) and all(term.could_extract_minus_sign() for term in led)
+        if led:
+            return all(term.could_extract_minus_sign() for term in led)
+        return negated and any(term.could_extract_minus_sign() for term in total.args)
 
     def _factor_order(self, factor: Symbolic) -> tuple[int, str]:
         base = factor.base if factor.is_Pow else factor

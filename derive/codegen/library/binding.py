@@ -16,6 +16,7 @@ from derive.notation.reader import read_expression
 from derive.prove.prover import Unproved, prove
 from derive.steps import rules as r
 from derive.steps.lines import Stated
+from derive.steps.rules.matrices import transposed
 from derive.steps.terms import spliced
 
 
@@ -43,7 +44,7 @@ class Bound:
 
 def bound(routine: Routine, formula: Formula) -> Bound:
     context = defining(formula.context, *routine.where)
-    form = formula.right
+    form = derived = formula.statement.right
     for rule in routine.rules:
         form = rule.rewrite(form, context)
     bindings = tuple(_binding(text, form, context) for text in routine.arguments)
@@ -52,15 +53,17 @@ def bound(routine: Routine, formula: Formula) -> Bound:
 
     # A larger part goes first, so that a smaller one does not break it up.
     named.sort(key=lambda binding: -len(list(walk(binding.part))))
-    replacing = r.substitute(*(Stated(Relation(b.part, "=", b.symbol)) for b in named))
+    pairs: list[tuple[Expr, Expr]] = [(binding.part, binding.symbol) for binding in named]
+    pairs += [(transposed(part), symbol.T) for part, symbol in pairs if not is_scalar(part)]
+    replacing = r.substitute(*(Stated(Relation(part, "=", symbol)) for part, symbol in pairs))
     given = {_key(binding.symbol) for binding in bindings}
     before = None
     while form != before:
         before = replacing.rewrite(form, context)
         form = _opened(before, given, context)
 
-    if form != formula.right:
-        proof = prove(Relation(formula.right, "=", form), context)
+    if form != derived:
+        proof = prove(Relation(derived, "=", form), context)
         if isinstance(proof, Unproved):
             raise GenerationError(f"{pretty(form)} is not proved equal to it: {proof.reason}")
     used = set(map(_key, free_symbols(form)))

@@ -80,8 +80,7 @@ def _with_solve(found: Bound) -> tuple[Expr, tuple[Argument, ...]]:
 
 
 def _docstring(formula: Formula, found: Bound) -> str:
-    sign = "≈" if formula.approximate else "="
-    statement = f"{pretty(formula.left)} {sign} {pretty(formula.right)}"
+    statement = pretty(formula.statement).replace(" = ", " ≈ ", int(formula.approximate))
     summary = f"{statement}, by {formula.origin}." if formula.origin else f"{statement}."
     notes = [note for binding in found.bindings if (note := _note(binding))]
     if not notes and len(summary) <= _WIDTH - 10:

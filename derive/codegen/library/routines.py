@@ -19,10 +19,9 @@ class GenerationError(DeriveError):
 
 @dataclass(frozen=True)
 class Formula:
-    """`left` is `right`, or nearly so if it is `approximate`. `origin` says where, in words."""
+    """The right side of `statement` is what is computed. `origin` says where it is, in words."""
 
-    left: Expr
-    right: Expr
+    statement: Relation
     context: Context
     origin: str
     approximate: bool = False
@@ -87,8 +86,8 @@ def result(name: str) -> Source:
                     if isinstance(step.statement, Relation) and step.statement.right is line.right
                 )
                 context, origin = next(ends, record.context), f"the result “{name}”"
-                return Formula(line.left, line.right, context, origin, found.approximate)
-        raise GenerationError(f"{topic} has no result {name!r} that is an equation.")
+                return Formula(line, context, origin, found.approximate)
+        raise GenerationError(f"{topic} has no result {name!r} with a formula.")
 
     return find
 
@@ -103,7 +102,8 @@ def meaning(name: str) -> Source:
             except NotationError:
                 continue
             if isinstance(head, Sym | Apply) and (body := step.context.meaning(head)):
-                return Formula(head, entry_picked(body), step.context, "its definition")
+                stated = Relation(head, "=", entry_picked(body))
+                return Formula(stated, step.context, "its definition")
         raise GenerationError(f"{topic} does not define {name}.")
 
     return find
@@ -115,6 +115,6 @@ def defined(text: str, context: Context, *, where: tuple[str, ...] = ()) -> Sour
     def read(_: str) -> Formula:
         known = defining(context, *where)
         definition = read_definition(text, known)
-        return Formula(definition.head, definition.body, known, "")
+        return Formula(Relation(definition.head, "=", definition.body), known, "")
 
     return read

@@ -14,6 +14,7 @@ from derive.core.expr import (
     Derivative,
     Entry,
     Expr,
+    Grid,
     Name,
     Neg,
     Pow,
@@ -62,12 +63,12 @@ def with_law(work: Working, model: SampleModel, source: Theorem = Theorem.STANDA
         raise OutOfReachError("the moments of the model are not known")
     if work.context.laws:
         return
-    mean = work.cite(source, Relation(call("E", model.response), "=", model.mean))
-    work.cite(source, Relation(call("Var", model.response), "=", model.variance))
+    moments = Grid(((call("E", model.response), call("Var", model.response)),))
+    work.cite(source, Relation(moments, "=", Grid(((model.mean, model.variance),))))
     law = IndependentRows(
         (model.response.name,),
         model.index,
-        (mean.relation.right,),
+        (model.mean,),
         (((2,), model.variance),),
         model.family.law if model.family else "",
         identical=not model.covariates,

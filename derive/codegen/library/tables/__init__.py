@@ -1,9 +1,14 @@
 """The routines of `numeric/generated`, one file for each chapter of the catalogue."""
 
-from derive.codegen.library.tables import definitions, least_squares, logistic
-
-MODULES = (
-    *least_squares.MODULES,
-    *logistic.MODULES,
-    *definitions.MODULES,
+from derive.codegen.library.tables import (
+    correlation,
+    definitions,
+    diagnostics,
+    least_squares,
+    logistic,
+    sampling,
+    time_series,
 )
+
+_CHAPTERS = (least_squares, diagnostics, sampling, correlation, time_series, logistic, definitions)
+MODULES = tuple(module for chapter in _CHAPTERS for module in chapter.MODULES)

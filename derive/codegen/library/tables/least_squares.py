@@ -40,4 +40,13 @@ MODULES = (
         ),
         routine("total_sum", result("SST"), "SSR", "SSE"),
     ),
+    module(
+        "weighted-least-squares",
+        routine("weighted", result("transformed response"), "y_i", "w_i"),
+    ),
+    module(
+        "multivariate-regression",
+        routine("residual_covariance", result("residual covariance"), "E", "n", "p"),
+    ),
+    module("gauss-newton", routine("step", result("step"), "r", "solve: (J'J)^{-1} J'")),
 )
