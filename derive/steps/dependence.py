@@ -14,8 +14,10 @@ def depends_on(expr: Expr, variable: Expr, context: Context) -> bool:
 
 
 def mentions(expr: Expr, part: Expr) -> bool:
-    """Whether a symbol of `part` is written in the formula."""
-    wanted = {(sym.name, sym.indices) for sym in free_symbols(part)}
+    """Whether a symbol of `part` is written in the formula. The i of x_i does not count."""
+    symbols = free_symbols(part)
+    indices = {index for sym in symbols for index in sym.indices}
+    wanted = {(sym.name, sym.indices) for sym in symbols - indices}
     return any((sym.name, sym.indices) in wanted for sym in free_symbols(expr))
 
 

@@ -1,0 +1,1 @@
+"""Estimator theory: bias, variance, likelihood and efficiency."""

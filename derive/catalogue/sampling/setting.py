@@ -1,0 +1,100 @@
+"""The models and the small facts that the topics of this chapter share."""
+
+from derive.contexts.building import requiring
+from derive.core.context import Context, Fact
+from derive.core.expr import ZERO, Expr, Name, Relation, Sym
+from derive.core.tree import children
+from derive.steps import rules as r
+from derive.steps.terms import Term
+from derive.steps.theorems import Theorem
+from derive.steps.working import Chain, Line, Stated, Working
+
+LINE = (
+    r"For a line, $y_i = \beta_0 + \beta_1 x_i + \varepsilon_i$, where the $x_i$ are fixed and not"
+    " all equal."
+)
+DESIGN = (
+    r"In matrices, $\mathbf{y} = \mathbf{X}\boldsymbol{\beta} + \boldsymbol{\varepsilon}$, where"
+    r" $\mathbf{X}$ is a fixed $n \times p$ matrix of full column rank."
+)
+ERRORS = r"The errors are independent, with mean zero and one variance $\sigma^2$."
+NORMAL_ERRORS = r"The errors are independent and normal, with mean zero and variance $\sigma^2$."
+
+MEAN_ZERO = r.moments().because("The errors have mean zero.")
+EQUAL_VARIANCE = r.moments().because(r"Equal variance: every error has variance $\sigma^2$.")
+SPHERICAL = r.moments().because(
+    r"The errors are independent with equal variance, so their covariance is $\sigma^2\mathbf{I}$."
+)
+
+
+def recalled(work: Working, start: str, source: str) -> Chain:
+    """A result of an earlier topic, worked out again in one step."""
+    return work.chain(start).apply(r.work_out().because(f"As in the topic {source}.").key())
+
+
+def normal_law(work: Working, mean: Line, variance: Line) -> Stated:
+    """The law of a linear function of normal errors, from its two moments."""
+    (subject,) = children(mean.left)
+    law = work.distributed(subject, "N", mean.right, variance.right)
+    return work.cite(Theorem.NORMAL_COMBINATION, law, mean, variance)
+
+
+def sse_as_quadratic_form(work: Working) -> tuple[Chain, Chain, Chain]:
+    """Defines M, and shows that MM = M, tr M = n − p and SSE = ε′Mε."""
+    work.recall("H", "The hat matrix.")
+    work.define("M = I - H", "The residual maker, which is symmetric.")
+    hat = r.together(r.unfold("H"), r.cancel_inverses(), r.fold("H"))
+    square = work.chain("MM").apply(
+        r.unfold("M").fine(),
+        r.expand(),
+        r.together(hat.at("HH"), r.collect(), r.fold("M"), reason=f"Since {work.tex('HH = H')}."),
+    )
+    trace = work.chain("tr(M)").apply(
+        r.together(r.unfold("M"), r.unfold("H"), r.trace_linearity()),
+        r.cycle_trace(),
+        r.together(r.cancel_inverses(), r.trace_of_identity()).because(
+            "The two identities have sizes $n$ and $p$."
+        ),
+    )
+    model = work.model(r"y = X\beta + \epsilon", "The model.")
+    residuals = work.chain("e").apply(
+        r.together(r.unfold("e"), r.unfold(r"\hat y"), r.unfold(r"\hat\beta")).fine(),
+        r.together(r.fold("H"), r.factor(), r.fold("M"), reason=f"Take {work.tex('y')} out."),
+        r.substitute(model).fine(),
+        r.together(r.expand(), r.vanish(), reason=f"Since {work.tex('MX = 0')}."),
+    )
+    form = work.chain("SSE").apply(
+        r.together(r.unfold("SSE"), r.substitute(residuals)),
+        r.together(r.transposes(), r.symmetry(), r.substitute(square)).because(
+            f"{work.tex('M')} is symmetric and idempotent."
+        ),
+    )
+    return square, trace, form
+
+
+def with_inexact_fit(work: Working, columns: str) -> None:
+    """What a standard error needs in order to be positive."""
+    spare = requiring(work.context, f"n > {columns}")
+    work.context = requiring(spare, "SSE > 0", r"the fit is not exact ($\mathrm{SSE} > 0$)")
+
+
+def interval(work: Working, pivot: Expr, unknown: str, name: str) -> None:
+    """Solves −t* ≤ pivot ≤ t* for the unknown, as the results "lower NAME" and "upper NAME"."""
+    critical, scale = Sym(Name("t", accent="star")), Term.of(pivot).denominator.expr
+    wanted, model = work.read(unknown), work.context
+    # These steps hold whatever the names stand for.
+    positive = Fact(Relation(scale, ">", ZERO), "each standard error is positive")
+    work.context = Context(facts=(positive,), ranges=model.ranges)
+    bounds = {"lower": Relation(pivot, "<=", critical), "upper": Relation(pivot, ">=", -critical)}
+    for end, bound in bounds.items():
+        work.suppose(bound, r"This fails with probability $\alpha/2$.").apply(
+            r.multiply_both(scale).because("The standard error is positive.").fine(),
+            r.move_left(wanted),
+        ).result(f"{end} {name}")
+    work.context = model
+
+
+CRITICAL = (
+    r"Let $t^*$ cut off $\alpha/2$ in the upper tail of that $t$ law. A pivot lies between $-t^*$"
+    r" and $t^*$ with probability $1 - \alpha$; solve each side for the unknown."
+)
