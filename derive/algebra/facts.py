@@ -34,7 +34,6 @@ from derive.core.expr import (
     Relation,
     Sym,
     Unit,
-    as_expr,
 )
 from derive.core.tree import children, free_symbols, substitute, walk
 from derive.notation.printer import latex
@@ -282,14 +281,15 @@ class Facts:
         left, indices = relation.left, self.algebra.indices
         if isinstance(left, Call) and left.function == "det" and relation.comparison == "!=":
             return Fact(relation, f"${latex(left.args[0])}$ is invertible")
-        if len(value.atoms) == 1 and value.is_polynomial:
-            size, solution = value.field.generator(value.atoms[0]), value.solved_for(value.atoms[0])
-            if solution and indices.is_size(size.expr) and solution[1].integer is not None:
-                above = size - solution[1]
+        sizes = [value.field.exprs[atom] for atom in value.atoms]
+        if indices.is_whole(value) and all(map(indices.is_size, sizes)):
+            size = self.algebra.atom(N if N in sizes else sizes[0])
+            solution = value.solved_for(size.atoms[0])
+            if solution and solution[0].constant is not None and signs & POSITIVE:
                 rising = not solution[0].leads_negative or signs == NONZERO
-                if rising and signs & POSITIVE and 1 in self.algebra.signs.of(above):
+                if rising and 1 in self.algebra.signs.peek(size - solution[1]):
                     strict: Comparison = ">=" if 0 in signs else ">"
-                    return Fact(Relation(size.expr, strict, as_expr(solution[1].integer)))
+                    return Fact(Relation(size.expr, strict, solution[1].expr))
         if signs == POSITIVE and relation.comparison == "!=":
             return Fact(replace(relation, comparison=">"))
         return Fact(relation)

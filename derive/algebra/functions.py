@@ -160,6 +160,15 @@ def root_power(algebra: Algebra, base: Scalar, exponent: Fraction) -> Scalar:
     result = algebra.field.one
     for factor, times in _prime_factors(base):
         result *= _power_of_factor(algebra, factor, exponent * times)
+    if exponent.denominator != 1:
+        root_power(algebra, base, Fraction(1))  # for the identity below, as the root may be squared
+    elif exponent == 1 and result not in (base, -base):
+        # The sign of a product can be known when the signs of its factors are not.
+        signs = algebra.signs.of(base)
+        if signs <= NONNEGATIVE or signs <= NONPOSITIVE:
+            known = base if signs <= NONNEGATIVE else -base
+            algebra.field.add_identity(result - known)
+            return known
     return result
 
 
