@@ -66,7 +66,7 @@ def test_no_proof_is_false_and_every_counterexample_is_real(family):
         found = outcome(left, right, reading)
         assert found != "refuted"
         true[found] += 1
-        mutants = [(left, slip) for slip in identities.slips(right)]
+        mutants = [(left, slip) for slip in (*identities.slips(right), ("+", right, right))]
         mutants += [(slip, right) for slip in identities.slips(left)]
         slipped[outcome(*mutants[choice % len(mutants)], reading)] += 1
 
