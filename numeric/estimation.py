@@ -89,8 +89,10 @@ class Problem:
         """Formulas for row i as the columns of a matrix. A constant is repeated."""
         return np.array([np.broadcast_to(value, self.rows) for value in values], dtype=float).T
 
-    def allows(self, theta: Floats) -> bool:
-        return not self.model.parameter_conditions.fault(*self.given, *self._moved(theta, -1))
+    def allows(self, theta: Floats, rows: int | None = None) -> bool:
+        """Whether the parameters are in their range, for all rows or for the first few."""
+        given = (value[:rows] if np.ndim(value) else value for value in self.given)
+        return not self.model.parameter_conditions.fault(*given, *self._moved(theta, -1))
 
     def start(self, start: Mapping[str, float] | Sequence[float]) -> Floats:
         theta = read_start(start, self.model.parameters)

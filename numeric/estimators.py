@@ -234,7 +234,8 @@ def _start(problem: Problem, start: Start, merit: Callable[[Floats], float]) -> 
         return problem.start(start)
 
     def best_of(trials: Iterable[Floats]) -> Floats:
-        rated = [(value, theta) for theta in trials if np.isfinite(value := merit(theta))]
+        likely = (theta for theta in trials if problem.allows(theta, rows=1))
+        rated = [(value, theta) for theta in likely if np.isfinite(value := merit(theta))]
         for _, theta in sorted(rated, key=lambda pair: -pair[0]):
             if problem.allows(theta):
                 return theta

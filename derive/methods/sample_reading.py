@@ -6,10 +6,12 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+import sympy
+
 from derive.contexts.reading import as_text
 from derive.core.context import Context, Definition
 from derive.core.errors import ModelError
-from derive.core.expr import TWO, ZERO, Call, Expr, N, Name, Pow, Relation, Sym, symbol
+from derive.core.expr import TWO, ZERO, Call, Const, Expr, N, Name, Pow, Relation, Sym, symbol
 from derive.core.tree import children, free_symbols, names, walk
 from derive.methods.densities import check_identified, completed
 from derive.methods.families import family_named
@@ -18,7 +20,7 @@ from derive.notation.printer import latex, pretty
 from derive.notation.reader import read_chain, read_distribution, read_expression, read_name
 from derive.prove.prover import Proof, prove
 from derive.steps.record import Parameter
-from derive.steps.terms import Term, tidy
+from derive.steps.terms import Term, is_call, tidy
 
 MOST_PARAMETERS = 12
 # f(x) =, f(x; theta) =, p(y_i | a, b) = or P(X = x) =
@@ -27,6 +29,8 @@ _HEAD = re.compile(
     r"(?:(?:[;|,]|\\mid)(?P<given>[^()=]*?))?(?:\\right)?\)\s*="
 )
 _INDEX = symbol("i")
+# π names a probability in Bernoulli(π), and wherever it is listed as a parameter.
+_PI_CONSTANT, _WITH_PI = Const("pi"), Context(symbols=(symbol("pi"),))
 _read = cache(read_expression)
 
 
@@ -53,6 +57,8 @@ def read_sample_model(
 
 def _named(text: str, params: Sequence[str], assume: Sequence[str]) -> SampleModel:
     law = read_distribution(text)
+    if {name.lstrip("\\") for name in params} & {"pi", "π"} or _PI_CONSTANT in law.parameters:
+        law = read_distribution(text, _WITH_PI)
     family, response = family_named(law.family), _column(law.variable)
     if len(law.parameters) != len(family.arguments):
         raise ModelError(f"Write {family.signature}, with exactly those arguments.")
@@ -82,7 +88,7 @@ def _named(text: str, params: Sequence[str], assume: Sequence[str]) -> SampleMod
     ]
     return replace(
         model,
-        density=filled(_read(family.density)),
+        density=_without_gammas(filled(_read(family.density)), replace(model, facts=tuple(facts))),
         facts=tuple(dict.fromkeys(facts)),
         whole_numbers=tuple(whole),
         family=family,
@@ -90,6 +96,18 @@ def _named(text: str, params: Sequence[str], assume: Sequence[str]) -> SampleMod
         mean=filled(_read(family.mean)) if family.mean else None,
         variance=filled(_read(family.variance)) if family.variance else None,
     )
+
+
+def _without_gammas(density: Expr, model: SampleModel) -> Expr:
+    """Where they cancel, as Γ(θ + 1)/Γ(θ) does in Beta(θ, 1)."""
+    if not (before := sum(is_call(node, "gamma") for node in walk(density))):
+        return density
+    atoms = model.atoms()
+    value = sympy.expand_func(atoms.of(density))
+    if value.count(sympy.gamma) >= before:
+        return density
+    same = Relation(density, "=", atoms.tree(value))
+    return same.right if isinstance(prove(same, model.context), Proof) else density
 
 
 def _is_link(argument: Expr, model: SampleModel) -> bool:
@@ -188,7 +206,7 @@ def _bare(
         if not params:
             raise ModelError("The model has no parameter to estimate. Write a name for a number.")
         if params[1:]:
-            listed = ", ".join(f"${latex(read_name(name))}$" for name in params)
+            listed = ", ".join(f"${latex(read_name(name, _WITH_PI))}$" for name in params)
             readings.append(f"No parameters were named, so all of {listed} are estimated.")
     parameters = _parameters(params, scalars)
     others = [
@@ -239,7 +257,7 @@ def _parameters(params: Sequence[str], scalars: Sequence[Sym]) -> tuple[Paramete
         raise ModelError(f"The limit is {MOST_PARAMETERS} parameters. For more, use `derive fit`.")
     found: dict[Sym, Parameter] = {}
     for given in params:
-        parameter = read_name(given)
+        parameter = read_name(given, _WITH_PI)
         plain = base(parameter)
         if plain not in scalars or parameter not in (plain, Pow(plain, TWO)):
             there = ", ".join(map(pretty, scalars)) or "none"

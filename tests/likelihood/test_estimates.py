@@ -18,8 +18,8 @@ Y, OUTCOMES = 1 + 2 * X + Z, (rng.random(30) < special.expit(Z)).astype(float)
 
 
 @cache
-def mle(model, params=None):
-    return derive.maximum_likelihood(model, params=params)
+def mle(model):
+    return derive.maximum_likelihood(model)
 
 
 REGULAR = {
@@ -31,6 +31,8 @@ REGULAR = {
         {"x": COUNTS, "n": 8},
         lambda p: stats.binom.logpmf(COUNTS, 8, p),
     ),
+    "x_i ~ Beta(t, 1)": (True, {"x": SHARES}, lambda t: stats.beta.logpdf(SHARES, t, 1)),
+    "x_i ~ Bernoulli(pi)": (True, {"x": OUTCOMES}, lambda p: stats.bernoulli.logpmf(OUTCOMES, p)),
     "x_i ~ Gamma(k, s)": (False, {"x": X}, lambda k, s: stats.gamma.logpdf(X, k, scale=s)),
     "f(x) = 3 x^2/a^3 exp(-(x/a)^3), x > 0": (
         True,
@@ -89,6 +91,13 @@ def test_maxima_at_boundaries_and_corners(model, expected):
     estimates = mle(model).lambdify()(X)
     np.testing.assert_allclose(list(estimates.values()), expected)
     assert np.isnan(next(iter(estimates.se.values())))
+
+
+def test_a_location_far_from_zero_with_a_likelihood_that_is_not_concave():
+    near = mle("x_i ~ Cauchy(m, s)").lambdify()(Z)
+    np.testing.assert_allclose(list(near.values()), stats.cauchy.fit(Z), rtol=1e-3)
+    far = mle("x_i ~ Cauchy(m, s)").lambdify()(Z + 1e9)
+    np.testing.assert_allclose([far["m"] - 1e9, far["s"]], list(near.values()), atol=1e-6)
 
 
 def test_regression_with_several_terms_far_from_the_origin():

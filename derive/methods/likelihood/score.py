@@ -110,7 +110,6 @@ def hessian(work: Working, model: SampleModel, first: Derivatives) -> tuple[tupl
 def _derivative(
     work: Working, model: SampleModel, line: Chain, by: Expr, links: tuple[Chain, ...]
 ) -> Chain:
-    start = work.chain(Derivative(line.left, by))
     slope = r.differentiate(*links)
 
     def worked(_: Expr, context: Context) -> Expr:
@@ -120,7 +119,11 @@ def _derivative(
         return _tidied(found, model, context)
 
     reason = slope.worded(Derivative(line.right, by), line.right, work.context)
-    after = start.apply(r.Rule(worked, reason="Chain rule." if links else reason))
+    rule = r.Rule(worked, reason="Chain rule." if links else reason)
+    with work.tentatively() as trial:
+        after = work.chain(Derivative(line.left, by)).apply(rule)
+    if trial.failed:  # sums of fractions have several forms, so start from the form on the page
+        after = work.chain(Derivative(line.right, by)).apply(rule)
     if model.links:
         after = after.apply(_summands_simplified(model))
     return after
