@@ -24,7 +24,7 @@ from derive.core.expr import (
     mul,
 )
 from derive.core.shapes import is_scalar, shape_of
-from derive.core.tree import substitute, walk
+from derive.core.tree import free_symbols, fresh_index, rename_index, substitute, walk
 from derive.steps.dependence import depends_on
 from derive.steps.record import Expansion
 from derive.steps.rules.matrices import symmetries_used, transposed
@@ -144,6 +144,8 @@ class _Differentiator:
             return total(
                 merged(t for part in body.terms for t in signed_terms(self.of(part))), whole
             )
+        if isinstance(body, Sum) and body.index in free_symbols(self._variable):
+            return self.of(rename_index(body, body.index, fresh_index(whole)))
         if isinstance(body, Sum) and not isinstance(inner := self.of(body.body), Derivative):
             return replace(body, body=inner)
         if isinstance(body, Sym | Apply) and (meaning := self._context.meaning(body)):
@@ -218,6 +220,9 @@ class _Differentiator:
     def _jacobian(self, column: Expr, vector: Expr) -> Expr | None:
         if column == vector:
             return Filled("identity", (shape_of(vector)[0],) * 2)
+        match column, vector:
+            case Sym(name, (mine,)), Sym(other, (its,)) if name == other:
+                return call("delta", mine, its) * Filled("identity", (shape_of(vector)[0],) * 2)
         if isinstance(column, Add) or (isinstance(column, Sym) and self._context.meaning(column)):
             return derivative(column, Transpose(vector), self._context)
         return None

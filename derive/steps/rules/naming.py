@@ -253,8 +253,8 @@ def _free_indices(expr: Expr) -> list[Expr]:
 
 
 def _renamings(pattern: Expr, part: Expr) -> Iterator[dict[Expr, Expr]]:
-    """No change, then each way to read the pattern's one free index as an index of the part."""
+    """No change, then each way to read a free index of the pattern as an index of the part."""
     yield {}
     own: list[Expr] = [index for index in _free_indices(pattern) if isinstance(index, Sym)]
-    if own:
-        yield from ({own[0]: index} for index in _free_indices(part) if index != own[0])
+    for old in own:
+        yield from ({old: index} for index in _free_indices(part) if index != old)
