@@ -107,7 +107,8 @@ def tetrachoric(table: ArrayLike) -> Tetrachoric:
     gain = definitions.saturated_log_likelihood(observed, expected).sum()  # Σ O log(O/E)
     statistic = max(definitions.likelihood_ratio(gain, 0), 0)
     p = tails.chi_square_tail(statistic, 1)
-    return Tetrachoric(value, p, float(latent.cosine(a, b, c, d)), (h, k))
+    with np.errstate(divide="ignore"):  # an infinite odds ratio gives 1
+        return Tetrachoric(value, p, float(latent.cosine(a, b, c, d)), (h, k))
 
 
 def _correlation_for(share: float, h: float, k: float) -> float:

@@ -48,7 +48,9 @@ class Prediction:
 
 
 def interval(estimate: Value, se: Value, level: float, df: float | None) -> Array:
-    return np.stack(t_and_f.interval(estimate, tails.critical_value(level, df), se), axis=-1)
+    t = tails.critical_value(level, df)
+    limits = t_and_f.lower_limit(estimate, t, se), t_and_f.upper_limit(estimate, t, se)
+    return np.stack(limits, axis=-1)
 
 
 def above_zero(values: Value) -> Value:

@@ -171,7 +171,8 @@ def _linearised(theta: Array, r: Array, jacobian: Array, names: Sequence[str]) -
     return _Linearised(
         theta=theta,
         r=r,
-        step=gauss_newton.step(r, lambda v: root @ (q.T @ v)),
+        # This Jacobian is of the residuals, so it is minus that of the fitted values.
+        step=gauss_newton.step(r, lambda v: -root @ (q.T @ v)),
         offset=float(np.linalg.norm(q.T @ r)),
         noise=4 * EPSILON * float(np.linalg.norm(np.abs(jacobian) @ np.abs(theta))),
         lengths=lengths,

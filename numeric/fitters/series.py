@@ -76,7 +76,7 @@ class AutoregressiveFit(Estimates):
         lagged, now = _lagged(self._deviations, self.order)
 
         def compute(rows: slice) -> Array:
-            expected = ar_forecast.next_value(self._constant, self.coef, lagged[rows])
+            expected = ar_forecast.next_value(self._constant, self.coef, lagged[rows].T)
             return np.asarray(now[rows] - expected)
 
         return by_blocks(len(now), compute) if self.sigma2 else np.zeros(len(now))
@@ -88,7 +88,7 @@ class AutoregressiveFit(Estimates):
         # ψ is the path of the series after one shock of size 1.
         shock = np.append(np.zeros(self.order), 1)
         psi = np.append(1, self._continued(shock, 0, steps - 1))
-        se = np.sqrt(ar_forecast.error_variance(self.sigma2, psi))
+        se = np.sqrt(ar_forecast.added_variance(self.sigma2, psi).cumsum())
         return Forecast(mean, se, interval(mean, se, level, None), level)
 
     def _continued(self, past: Array, constant: float, steps: int) -> Array:
@@ -144,7 +144,7 @@ def _correlogram(values: Array, n: int) -> Correlogram:
 def acf(series: ArrayLike, lags: int | None = None, *, name: str = "series") -> Correlogram:
     """Autocorrelations with divisor n, by default up to lag 10·log₁₀ n."""
     deviations, _, gamma = _moments(series, lags, name, "the number of lags")
-    return _correlogram(ar_forecast.autocorrelation(gamma[1:], gamma[0]), len(deviations))
+    return _correlogram(formulas.autocorrelation(gamma[1:], gamma[0]), len(deviations))
 
 
 def pacf(series: ArrayLike, lags: int | None = None, *, name: str = "series") -> Correlogram:

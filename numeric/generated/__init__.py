@@ -1,1 +1,4 @@
-"""The statistical formulas, one module for each topic of the catalogue."""
+"""The statistical formulas, one module for each topic.
+
+Written by `derive generate`. Do not edit.
+"""

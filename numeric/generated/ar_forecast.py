@@ -1,33 +1,32 @@
-"""Formulas of the topic ar-forecast.
+"""Forecasting an autoregression: `derive show ar-forecast`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
-
-import numpy as np
 
 from numeric.primitives import Value
 
 
-def autocorrelation(gamma_k: Value, gamma_0: Value) -> Value:
-    """ρ_k = γ_k/γ₀."""
-    return gamma_k / gamma_0
+def next_value(c: Value, phi: Value, past: Value) -> Value:
+    """ẑₜ = c + Σⱼ₌₁ᵖ φⱼzₜ₋ⱼ, by the result “forecast”.
 
-
-def next_value(c: Value, phi: Value, x: Value) -> Value:
-    """x̂_t = c + Σφ_j x_{t−j}, where x holds x_{t−1}, …, x_{t−p}."""
-    return c + x @ phi
+    Here `past` is zₜ₋ⱼ.
+    """
+    return c + phi @ past
 
 
 def constant(mu: Value, phi: Value) -> Value:
-    """c = μ(1 − Σφ_j)."""
-    return mu * (1 - np.sum(phi))
+    """c = μ(1 − Σⱼ₌₁ᵖ φⱼ), by the result “mean” solved for c."""
+    return mu * (1 - phi.sum())
 
 
 def process_mean(c: Value, phi: Value) -> Value:
-    """μ = c/(1 − Σφ_j)."""
-    return c / (1 - np.sum(phi))
+    """μ = c/(1 − Σⱼ₌₁ᵖ φⱼ), by the result “mean”."""
+    return c / (1 - phi.sum())
 
 
-def error_variance(sigma2: Value, psi: Value) -> Value:
-    """The h-step error variance σ²Σ_{j<h} ψ_j², for each h."""
-    return sigma2 * np.cumsum(psi**2)
+def added_variance(sigma2: Value, psi: Value) -> Value:
+    """termⱼ = σ²ψⱼ², by the sum in the result “error variance”.
+
+    Here `sigma2` is σ².
+    """
+    return sigma2 * psi**2

@@ -1,11 +1,11 @@
-"""Formulas of the topic collinearity.
+"""Collinearity: `derive show collinearity`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 from numeric.primitives import Value
 
 
-def variance_inflation(S_jj: Value, c_jj: Value) -> Value:
-    """VIF_j = 1/(1 − R_j²) = S_jj c_jj, where c_jj = [(X′X)⁻¹]_jj."""
-    return S_jj * c_jj
+def variance_inflation(S: Value, c: Value) -> Value:
+    """VIFⱼ = Sⱼⱼcⱼⱼ, by the result “VIF from the inverse”."""
+    return S * c

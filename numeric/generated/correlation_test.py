@@ -1,6 +1,6 @@
-"""Formulas of the topic correlation-test.
+"""Testing a correlation: `derive show correlation-test`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 import numpy as np
@@ -9,5 +9,8 @@ from numeric.primitives import Value
 
 
 def t_statistic(r: Value, unexplained: Value, n: Value) -> Value:
-    """t = r√(n − 2)/√(1 − r²), where unexplained = 1 − r²."""
+    """t = r √(n − 2)/√(1 − r²), by the result “t”.
+
+    Here `unexplained` is 1 − r².
+    """
     return r * np.sqrt(n - 2) / np.sqrt(unexplained)

@@ -1,11 +1,11 @@
-"""Formulas of the topic error-variance.
+"""Estimating the error variance: `derive show error-variance`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 from numeric.primitives import Value
 
 
 def mean_square_error(SSE: Value, n: Value, p: Value) -> Value:
-    """s² = SSE/(n − p)."""
+    """MSE = SSE/(n − p), by the result “s^2”."""
     return SSE / (n - p)

@@ -1,11 +1,14 @@
-"""Formulas of the topic gauss-newton.
+"""The Gauss–Newton method: `derive show gauss-newton`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 from numeric.primitives import Solve, Value
 
 
 def step(r: Value, solve: Solve) -> Value:
-    """δ = −(J′J)⁻¹J′r for J = ∂r/∂θ, where solve(v) = (J′J)⁻¹J′v."""
-    return -solve(r)
+    """δ̂ = (J′J)⁻¹J′r, by the result “step”.
+
+    Here `solve(v)` is (J′J)⁻¹J′v.
+    """
+    return solve(r)

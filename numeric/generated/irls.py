@@ -1,11 +1,14 @@
-"""Formulas of the topic irls.
+"""Iteratively reweighted least squares: `derive show irls`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 from numeric.primitives import Solve, Value
 
 
 def covariance(identity: Value, solve: Solve) -> Value:
-    """Cov β̂ ≈ (−∇²ℓ)⁻¹, where solve(v) = (−∇²ℓ)⁻¹v."""
+    """Var(β̂) ≈ (X′WX)⁻¹, by the result “Cov(beta)”.
+
+    Here `solve(v)` is (X′WX)⁻¹v.
+    """
     return solve(identity)

@@ -1,16 +1,16 @@
-"""Formulas of the topic leave-one-out.
+"""Leaving one observation out: `derive show leave-one-out`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 from numeric.primitives import Value
 
 
 def deleted_error_sum(SSE: Value, e: Value, h: Value) -> Value:
-    """SSE_(i) = SSE − e_i²/(1 − h_ii)."""
+    """SSE_{(i)} = SSE − eᵢ²/(1 − hᵢ), by the result “deleted SSE”."""
     return SSE - e**2 / (1 - h)
 
 
 def cooks_distance(r: Value, h: Value, p: Value) -> Value:
-    """D_i = r_i² h_ii/(p(1 − h_ii))."""
-    return r**2 * h / (p * (1 - h))
+    """Dᵢ = hᵢrᵢ²/(p(1 − hᵢ)), by the result “Cook's distance”."""
+    return h * r**2 / (p * (1 - h))

@@ -1,6 +1,6 @@
-"""Formulas of the topic leverage.
+"""Leverage: `derive show leverage`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 import numpy as np
@@ -8,11 +8,11 @@ import numpy as np
 from numeric.primitives import Value
 
 
-def leverage(Q: Value) -> Value:
-    """h_ii = x_i′(X′X)⁻¹x_i = Σ_j q_ij², where X = QR."""
-    return np.sum(Q**2, axis=1)
+def leverage(X: Value) -> Value:
+    """hᵢ = xᵢ′xᵢ, by the result “h_ii in matrices” when (X′X)⁻¹ = I."""
+    return np.einsum("ij,ij->i", X, X)
 
 
 def standardized(e: Value, h: Value, s: Value) -> Value:
-    """r_i = e_i/(s√(1 − h_ii))."""
+    """rᵢ = eᵢ/(s √(1 − hᵢᵢ)), by the result “standardized residual”."""
     return e / (s * np.sqrt(1 - h))

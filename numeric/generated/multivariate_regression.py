@@ -1,11 +1,11 @@
-"""Formulas of the topic multivariate-regression.
+"""Multivariate regression: `derive show multivariate-regression`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 from numeric.primitives import Value
 
 
 def residual_covariance(E: Value, n: Value, p: Value) -> Value:
-    """Σ̂ = E′E/(n − p)."""
+    """𝚺̂ = E′E/(n − p), by the result “residual covariance”."""
     return E.T @ E / (n - p)

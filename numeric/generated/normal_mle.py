@@ -1,6 +1,6 @@
-"""Formulas of the topic normal-mle.
+"""Maximum likelihood with normal errors: `derive show normal-mle`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 import numpy as np
@@ -9,5 +9,5 @@ from numeric.primitives import Value
 
 
 def maximum_log_likelihood(SSE: Value, n: Value) -> Value:
-    """ℓ = −(n/2)(log(2π SSE/n) + 1)."""
-    return -n * (np.log(2 * np.pi * SSE / n) + 1) / 2
+    """ℓ̂ = −n(log(2π SSE/n) + 1)/2, by the result “maximum”."""
+    return -(n * (np.log(2 * np.pi * SSE / n) + 1) / 2)

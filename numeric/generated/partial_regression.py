@@ -1,16 +1,22 @@
-"""Formulas of the topic partial-regression.
+"""Partial regression: `derive show partial-regression`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 from numeric.primitives import Value
 
 
 def extra_sum(u: Value) -> Value:
-    """The fall in SSE from adding columns: Σu_j², where u_j = q_j′y and X = QR."""
+    """SSE_R − SSE_F = y′Z̃Z̃′y, by the result “extra sum of squares” when (Z̃′Z̃)⁻¹ = I.
+
+    Here `u` is Z̃′y.
+    """
     return u @ u
 
 
 def f_statistic(SS: Value, q: Value, MSE: Value) -> Value:
-    """F = (SS/q)/MSE, where SS is the fall in SSE from q more columns."""
-    return SS / (q * MSE)
+    """F = ((SSE_R − SSE_F)/q)/MSE, by the result “F”.
+
+    Here `SS` is SSE_R − SSE_F.
+    """
+    return SS / q / MSE

@@ -1,6 +1,6 @@
-"""Formulas of the topic pearson.
+"""Pearson's correlation: `derive show pearson`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 import numpy as np
@@ -9,5 +9,5 @@ from numeric.primitives import Value
 
 
 def correlation(S_xy: Value, S_xx: Value, S_yy: Value) -> Value:
-    """r = S_xy/√(S_xx S_yy)."""
+    """r = S_xy/√(S_xx S_yy), by the result “r”."""
     return S_xy / (np.sqrt(S_xx) * np.sqrt(S_yy))

@@ -1,6 +1,6 @@
-"""Formulas of the topic tetrachoric.
+"""The tetrachoric correlation: `derive show tetrachoric`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 import numpy as np
@@ -9,5 +9,5 @@ from numeric.primitives import Value
 
 
 def cosine(a: Value, b: Value, c: Value, d: Value) -> Value:
-    """r ≈ cos(π/(1 + √(ad/bc)))."""
-    return np.cos(np.pi * np.sqrt(b * c) / (np.sqrt(b * c) + np.sqrt(a * d)))
+    """r_cos = cos(π/(1 + √(ad/(bc)))), by the result “cosine formula”."""
+    return np.cos(np.pi / (1 + np.sqrt(a * d / (b * c))))

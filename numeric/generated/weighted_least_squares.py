@@ -1,6 +1,6 @@
-"""Formulas of the topic weighted-least-squares.
+"""Weighted and generalized least squares: `derive show weighted-least-squares`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 import numpy as np
@@ -8,6 +8,6 @@ import numpy as np
 from numeric.primitives import Value
 
 
-def weighted(z: Value, w: Value) -> Value:
-    """z*_i = √w_i z_i, which turns weighted least squares into ordinary."""
-    return z * np.sqrt(w)
+def weighted(y: Value, w: Value) -> Value:
+    """yᵢ∗ = (√wᵢ)yᵢ, by the result “transformed response”."""
+    return np.sqrt(w) * y

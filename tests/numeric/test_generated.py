@@ -53,7 +53,7 @@ def least_squares_cases(rng):
         ("anova_identity.total_sum", (n * (X @ b).var(), sse), sst),
         ("weighted_least_squares.weighted", (y, u**2), np.abs(u) * y),
         ("multivariate_regression.residual_covariance", (x - x.mean(0), n, 1), np.cov(x.T)),
-        ("gauss_newton.step", (y, lambda v: -pseudo @ v), b),
+        ("gauss_newton.step", (y, lambda v: pseudo @ v), b),
         ("r_squared.r_squared", (sst - sse, sst), np.corrcoef(y, X @ b)[0, 1] ** 2),
         ("r_squared.adjusted", (sse, sst, n - p, n - 1), 1 - s2 / y.var(ddof=1)),
         ("leverage.leverage", (Q,), h),
@@ -70,7 +70,8 @@ def least_squares_cases(rng):
         ("ols_covariance.covariance", (s2, np.eye(p), solve), s2 * inverse),
         ("error_variance.mean_square_error", (sse, n, p), e.var(ddof=p)),
         ("t_and_f.pivot", (y.mean(), 1, stats.sem(y)), stats.ttest_1samp(y, 1).statistic),
-        ("t_and_f.interval", (y[0], stats.t.ppf(0.95, 5), 2), stats.t.interval(0.9, 5, y[0], 2)),
+        ("t_and_f.lower_limit", (y[0], stats.t.ppf(0.95, 5), 2), stats.t.ppf(0.05, 5, y[0], 2)),
+        ("t_and_f.upper_limit", (y[0], stats.t.ppf(0.95, 5), 2), stats.t.isf(0.05, 5, y[0], 2)),
         ("prediction.mean_variance", (s2, h[0]), X[0] @ (s2 * inverse) @ X[0]),
         ("prediction.new_variance", (s2, h[0], 4), s2 / 4 + X[0] @ (s2 * inverse) @ X[0]),
         ("normal_mle.maximum_log_likelihood", (sse, n), stats.norm.logpdf(e, 0, e.std()).sum()),
@@ -112,14 +113,14 @@ def small_cases(rng):
             (v, 50, np.eye(1), lambda g: g / gamma_0),
             [[(1 - rho**2) / 50]],
         ),
-        ("ar_forecast.autocorrelation", (rho * gamma_0, gamma_0), rho),
+        ("yule_walker.autocorrelation", (rho * gamma_0, gamma_0), rho),
         ("ar_forecast.next_value", (v, np.array([rho, 0.5]), np.array([3, 4])), v + 3 * rho + 2),
         ("ar_forecast.constant", (v, phi), v - rho * v),
         ("ar_forecast.process_mean", (v - rho * v, phi), v),
         (
-            "ar_forecast.error_variance",
+            "ar_forecast.added_variance",
             (v, rho ** np.arange(4)),
-            gamma_0 * (1 - rho ** np.arange(2, 9, 2)),
+            np.diff(gamma_0 * (1 - rho ** np.arange(0, 9, 2))),
         ),
         ("autocorrelated_errors.quasi_difference", (3 * rho + v, 3, rho), v),
         ("autocorrelated_errors.first_row", (gamma_0**0.5, rho), v**0.5),
@@ -293,11 +294,7 @@ def unperturbed():
 def test_perturbing_a_routine_changes_a_public_result(name, monkeypatch):
     def perturbed(*arguments):
         answer = ROUTINES[name](*arguments)
-        return (
-            tuple(v - v / 100 for v in answer)
-            if isinstance(answer, tuple)
-            else answer - answer / 100
-        )
+        return answer - answer / 100
 
     def changed(result, before):
         try:

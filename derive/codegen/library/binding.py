@@ -6,7 +6,7 @@ from derive.codegen.indexing import Argument
 from derive.codegen.library.forms import entry_picked
 from derive.codegen.library.routines import Formula, GenerationError, Routine
 from derive.codegen.operations import identifier
-from derive.contexts.building import defining
+from derive.contexts.building import declaring, defining
 from derive.core.context import Context, Definition
 from derive.core.expr import Apply, Expr, Name, Relation, Sym
 from derive.core.shapes import is_scalar, shape_of
@@ -51,8 +51,8 @@ def bound(routine: Routine, formula: Formula) -> Bound:
     named = [binding for binding in bindings if binding.symbol != binding.part]
     context = context.defining(*(Definition(b.symbol, b.part) for b in named))
 
-    # A larger part goes first, so that a smaller one does not break it up.
-    named.sort(key=lambda binding: -len(list(walk(binding.part))))
+    # A larger part goes first, lest a smaller one break it up; γ₀ goes before γ_k, which covers it.
+    named.sort(key=lambda b: (-len(list(walk(b.part))), len(free_symbols(b.part))))
     pairs: list[tuple[Expr, Expr]] = [(binding.part, binding.symbol) for binding in named]
     pairs += [(transposed(part), symbol.T) for part, symbol in pairs if not is_scalar(part)]
     replacing = r.substitute(*(Stated(Relation(part, "=", symbol)) for part, symbol in pairs))
@@ -75,7 +75,8 @@ def bound(routine: Routine, formula: Formula) -> Bound:
 def _binding(text: str, form: Expr, context: Context) -> Binding:
     """A part keeps the subscripts that the formula sums over. NumPy broadcasts over the others."""
     name, _, written = text.rpartition(": ")
-    part = read_expression(written, context)
+    matrices = (sym for sym in walk(form) if isinstance(sym, Sym) and sym.shape and not sym.indices)
+    part = read_expression(written, declaring(context, *matrices))
     subscripts = [index for sym in walk(part) if isinstance(sym, Sym) for index in sym.indices]
     letters = [s for index in subscripts for s in walk(index) if s in free_symbols(part)]
     summed = tuple(dict.fromkeys(s for s in letters if s not in free_symbols(form)))

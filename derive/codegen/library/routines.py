@@ -1,16 +1,21 @@
 """A row of the table of routines, and the ways in which it points at a formula."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derive.catalogue.index import derivation_of
 from derive.codegen.library.forms import entry_picked
 from derive.contexts.building import defining
 from derive.core.context import Context
 from derive.core.errors import DeriveError, NotationError
-from derive.core.expr import Apply, Expr, Relation, Sym
-from derive.notation.reader import read_definition, read_expression
+from derive.core.expr import Apply, Relation, Sum, Sym, symbol
+from derive.core.tree import walk
+from derive.notation.printer import pretty
+from derive.notation.reader import read_chain, read_definition, read_expression
+from derive.steps import rules as r
 from derive.steps.rules.rule import Rule
+from derive.steps.terms import product, quotient, tidy
+from derive.steps.working import Stated, Working
 
 
 class GenerationError(DeriveError):
@@ -105,6 +110,49 @@ def meaning(name: str) -> Source:
                 stated = Relation(head, "=", entry_picked(body))
                 return Formula(stated, step.context, "its definition")
         raise GenerationError(f"{topic} does not define {name}.")
+
+    return find
+
+
+def when(source: Source, *cases: str) -> Source:
+    """A special case of a formula. The right side of each equation is put for its left side."""
+
+    def find(topic: str) -> Formula:
+        general = source(topic)
+        equations = [link for case in cases for link in read_chain(case, general.context)]
+        putting = r.substitute(*map(Stated, equations))
+        left, right = (
+            tidy(putting.rewrite(side, general.context))
+            for side in (general.statement.left, general.statement.right)
+        )
+        origin = f"{general.origin} when {' and '.join(map(pretty, equations))}"
+        return replace(general, statement=Relation(left, "=", right), origin=origin)
+
+    return find
+
+
+def solved(source: Source, unknown: str) -> Source:
+    """An equation solved for another of its names, by checked steps."""
+
+    def find(topic: str) -> Formula:
+        given = source(topic)
+        equation = Working("", given.context).suppose(given.statement, "Given.")
+        statement = equation.apply(r.solve_for(unknown)).relation
+        origin = f"{given.origin} solved for {pretty(statement.left)}"
+        return replace(given, statement=statement, origin=origin)
+
+    return find
+
+
+def one_term(source: Source) -> Source:
+    """What each value of the index adds to a formula that is a multiple of a sum."""
+
+    def find(topic: str) -> Formula:
+        whole = source(topic)
+        (total,) = (node for node in walk(whole.statement.right) if isinstance(node, Sum))
+        term = product(quotient(whole.statement.right, total), total.body)
+        statement = Relation(symbol("term", total.index), "=", term)
+        return replace(whole, statement=statement, origin=f"the sum in {whole.origin}")
 
     return find
 

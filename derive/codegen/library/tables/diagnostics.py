@@ -1,6 +1,7 @@
 """Fit and diagnostics."""
 
-from derive.codegen.library.routines import module, result, routine
+from derive.codegen.library.routines import module, result, routine, when
+from derive.steps import rules as r
 
 MODULES = (
     module(
@@ -10,7 +11,12 @@ MODULES = (
     ),
     module(
         "leverage",
-        routine("leverage", result("h_ii from QR"), "Q"),
+        routine(
+            "leverage",
+            when(result("h_ii in matrices"), "(X'X)^{-1} = I"),
+            "X",
+            rules=(r.to_sums(),),
+        ),
         routine("standardized", result("standardized residual"), "e_i", "h_{ii}", "s"),
     ),
     module(
@@ -22,9 +28,8 @@ MODULES = (
         "partial-regression",
         routine(
             "extra_sum",
-            result("extra sum of squares"),
+            when(result("extra sum of squares"), r"(\tilde Z' \tilde Z)^{-1} = I"),
             r"u: \tilde Z' y",
-            r"solve: (\tilde Z' \tilde Z)^{-1}",
         ),
         routine("f_statistic", result("F"), "SS: SSE_R - SSE_F", "q", "MSE"),
     ),

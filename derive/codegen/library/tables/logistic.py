@@ -2,6 +2,7 @@
 
 from derive.codegen.library.forms import entrywise, with_complement
 from derive.codegen.library.routines import meaning, module, result, routine
+from derive.steps import rules as r
 
 _ETA, _Q = r"eta: x_i'\beta", "q: 1 - p_i"
 
@@ -25,4 +26,26 @@ MODULES = (
             "solve: (X'WX)^{-1}",
         ),
     ),
+    module(
+        "odds-ratio",
+        routine("odds_ratio", result("odds ratio"), r"\beta_1"),
+        routine("median_point", result("median point"), r"\beta_0", r"\beta_1"),
+        routine("in_base", result("other base"), r"\beta_1", "base: b"),
+    ),
+    module(
+        "grouped-logistic",
+        routine("log_likelihood", result("log-likelihood"), "y_i", "m_i", _ETA),
+        routine(
+            "gradient",
+            result("gradient"),
+            *("X", "y_i", "m_i", "p_i", _Q),
+            rules=(with_complement("p_i"), r.to_matrices()),
+        ),
+        routine("hessian", result("Hessian"), "X", "m_i", "p_i", _Q, rules=(r.to_matrices(),)),
+        routine("empirical_logit", result("empirical logit"), "y_i", "m_i", "c"),
+        routine(
+            "empirical_logit_variance", result("variance of the empirical logit"), "y_i", "m_i", "c"
+        ),
+    ),
+    module("irls", routine("covariance", result("Cov(beta)"), "solve: (X'WX)^{-1}")),
 )
