@@ -1,11 +1,14 @@
 """Links between printed numbers, and formulas into which the document's numbers are put."""
 
+import re
+from decimal import Decimal
+
 from derive.contexts.reading import read_formula
 from derive.core.budget import Budget
 from derive.core.claim import Claim, Counterexample
 from derive.core.context import Context
 from derive.core.errors import DeriveError, OutOfReachError
-from derive.core.expr import Apply, Expr, Relation, Sym
+from derive.core.expr import Apply, Expr, Neg, Num, Relation, Sym
 from derive.core.tree import bound_indices, free_symbols, map_children
 from derive.notes.findings import Ruling
 from derive.notes.weighing import Attempt
@@ -18,6 +21,13 @@ _SECONDS = 1.0
 def worked(relation: Relation, read_as: Relation | None = None) -> Ruling:
     """The ruling on an equation between numbers, each right to the digits printed."""
     verdict = judge(Claim((relation,), Context()), budget=Budget(_SECONDS))
+    if (
+        verdict.scope == "rounded"
+        and verdict.outcome != "refuted"
+        and (true := _transposed(relation))
+    ):
+        reason = f"it comes to {true}, so two digits have changed places"
+        return _refuted(relation, read_as or relation, reason)
     return Ruling(
         "claim",
         verdict.outcome,
@@ -38,11 +48,30 @@ def between(first: Relation, second: Relation | None) -> Ruling | None:
         or worked(Relation(first.left, "=", second.right)).verdict != "proved"
     ):
         return None
-    found = compare_rounded(first, Context())
-    reason = "it agrees with neither what comes before it nor what comes after"
-    return Ruling(
-        "claim", "refuted", reason, first, True, (), Counterexample((), found.left, found.right)
+    return _refuted(
+        first, first, "it agrees with neither what comes before it nor what comes after"
     )
+
+
+def _refuted(relation: Relation, read_as: Relation, reason: str) -> Ruling:
+    found = compare_rounded(relation, Context())
+    return Ruling(
+        "claim", "refuted", reason, read_as, True, (), Counterexample((), found.left, found.right)
+    )
+
+
+def _transposed(relation: Relation) -> str:
+    """The true figure, if the printed one is that with two neighbouring digits swapped."""
+    figure = relation.right.arg if isinstance(relation.right, Neg) else relation.right
+    if not isinstance(figure, Num) or not re.fullmatch(r"\d+\.\d+", figure.printed):
+        return ""
+    value = abs(Decimal(compare_rounded(relation, Context()).left))
+    true = f"{value:.{len(figure.printed.partition('.')[2])}f}"
+    printed, digits = figure.printed.replace(".", ""), true.replace(".", "")
+    swaps = {
+        digits[:k] + digits[k + 1] + digits[k] + digits[k + 2 :] for k in range(len(digits) - 1)
+    }
+    return true if printed in swaps - {digits} else ""
 
 
 def with_values(attempt: Attempt, values: dict[str, str]) -> Relation | None:

@@ -141,7 +141,7 @@ class Claims:
             elif found and not has_small_repair(attempt):
                 return attempt.ruling(role, f"it fails as read, but {found[0].words}")
         ruling = attempt.refuted(role)
-        if ruling.verdict == "refuted" and (relation := attempt.relation):
+        if relation := attempt.relation:
             rightly = (relation.left, *([chain.first] if chain.first else []))
             self.slips = [
                 *self.slips[-_SLIPS_REMEMBERED:],

@@ -66,7 +66,11 @@ class Conditions:
             and solving.concerns(link)
             and (is_announced or solving.is_open or link.said.statement.implied)
         ):
-            if head and not solving.concerns(replace(link, sides=(link.left, "0"))):
+            if (
+                head
+                and head.key.accent != "bar"
+                and not solving.concerns(replace(link, sides=(link.left, "0")))
+            ):
                 return None  # another name is defined from the unknowns
             return self._row(link, setting, chain)
         if (
@@ -79,8 +83,9 @@ class Conditions:
         if (
             link.is_alone
             and is_announced
-            and not head
-            and not solving.unknowns
+            and (not head or head.key.accent == "bar")
+            and not solving.concerns(link)
+            and not (solving.is_open and solving.slopes)
             and not has_moments(link.text)
         ):
             return self._opening(link, setting)
@@ -138,8 +143,9 @@ class Conditions:
         unknowns = (self._parameters(attempt) | letters) & keys(link.text)
         if not unknowns:
             return None
-        self.solving.restart()
-        self.solving.unknowns = sorted(unknowns, key=repr)
+        if not self.solving.is_open:
+            self.solving.restart()
+        self.solving.unknowns += sorted(unknowns - set(self.solving.unknowns), key=repr)
         self.solving.is_open = True
         self.solving.accept(link.text)
         return Ruling("condition", None, "it is the equation to be solved", attempt.relation)
@@ -159,7 +165,8 @@ class Conditions:
 
     def _row(self, link: Link, setting: Setting, chain: ChainState) -> Ruling | None:
         solving, head = self.solving, head_of(link.left)
-        is_estimate = bool(head and head.key not in solving.unknowns or head and head.key.accent)
+        head = head if head and head.key.accent != "bar" else None
+        is_estimate = bool(head and (head.key not in solving.unknowns or head.key.accent))
         if solving.assuming(link, setting, link.text, ()).is_proved and not head:
             return None
         solving.is_open = True
@@ -283,7 +290,7 @@ class Conditions:
             self.solving.accept(link.text)
         if is_estimate:
             self._name(link, setting)
-        elif head := head_of(link.left):
+        elif (head := head_of(link.left)) and head.key in self.solving.unknowns:
             self._keep_solution(link, head, setting)
         return ruling
 

@@ -111,7 +111,8 @@ def _properties(sentence: Sentence, scope: Scope, line: int) -> None:
             for adjective in ("symmetric", "idempotent"):
                 pattern = cues.SYMMETRIC if adjective == "symmetric" else re.compile(adjective)
                 if pattern.search(words):
-                    scope.suppose(f"{text} {adjective}", f"{key} {adjective}", "section", line)
+                    reach: Reach = "section" if cues.CONDITIONAL.search(words) else "model"
+                    scope.suppose(f"{text} {adjective}", f"{key} {adjective}", reach, line)
         before, _, after = sentence.text.partition(f"${text}$")
         nearby = f"{before.rpartition('$')[2][-40:]} {_FORMULA.sub('$', after)[:70]}".lower()
         if (found := cues.PROPERTY.search(nearby)) and found[0] != "idempotent":
@@ -158,6 +159,8 @@ def _errors(sentence: Sentence, scope: Scope, line: int) -> None:
 
 def state_law(about: str, text: str, scope: Scope, line: int) -> None:
     scope.laws.pop(about, None)
+    if about.startswith("Var") and scope.unread_law.endswith("in words"):
+        scope.unread_law, scope.has_two_moments = "", True
     scope.laws[about] = Entry(
         "assume", text, line=line, section=scope.section, doubtful=scope.has_used_law
     )

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from derive.algebra.unfolding import unfolded
 from derive.contexts.building import reached
 from derive.contexts.randomness import law_of, moments_in
 from derive.core.claim import Claim
-from derive.core.expr import Apply, Expr, N, Name, Num, Sum, Sym
+from derive.core.expr import TWO, Apply, Call, Div, Expr, Extreme, N, Name, Num, Pow, Sum, Sym
 from derive.core.tree import walk
 from derive.notation.glossary import Glossary
 from derive.notation.printer import pretty
@@ -18,8 +19,10 @@ from derive.notes.entries import leaves
 from derive.notes.links import Link
 from derive.notes.spelling import keys, mentions
 from derive.notes.weighing import Attempt, Setting
+from derive.prove.rounded import has_decimals
 
 _CLOSENESS = 0.7
+_WORKED_OUT = re.compile(r"with (a factor .{6,}|.{8,} (added|subtracted|on the right))")
 _PLAIN_SUMMARIES = {
     Name("x", "", "bar"),
     Name("y", "", "bar"),
@@ -69,7 +72,8 @@ def in_the_words(link: Link, setting: Setting) -> Iterator[Doubt]:
             is_slight = found[0] not in ("if", "when", "whenever", "unless", "iff")
             yield Doubt(f"it may rest on a condition given in words ('{found[0]}')", is_slight)
     if found := cues.SPECIAL_DESIGN.search(scope.section_words):
-        is_near = cues.SPECIAL_DESIGN.search(scope.paragraph_words)
+        is_own = any(entry.kind == "let" and not entry.echo for entry in setting.entries)
+        is_near = cues.SPECIAL_DESIGN.search(scope.paragraph_words) and not is_own
         yield Doubt(f"it may rest on a special design ('{found[0]}')", not is_near)
 
 
@@ -84,6 +88,9 @@ def in_the_names(claim: Claim, link: Link, setting: Setting, *, trusted: bool) -
     )
     in_laws = {name for law in scope.laws.values() for name in law.uses}
     called = {mention.name for mention in mentions(link.text) if mention.called}
+    for name in called:
+        if name.base in ("MSE", "SE", "se", "SSE", "RSS", "SSR") and name not in scope.definitions:
+            yield Doubt(f"{name.base}(…) has no definition that could be read", lasting=True)
     for name, use in (left | right).items():
         is_shared = name in left and name in right
         is_known = name in scope.variables or name in setting.freed or name in in_laws
@@ -105,16 +112,24 @@ def in_the_names(claim: Claim, link: Link, setting: Setting, *, trusted: bool) -
             continue
         elif not is_shared or is_definite(use) or (name in called and name.base in "pPhmFGqQ"):
             yield Doubt(f"{pretty(use)} has no definition that could be read", lasting=True)
-        elif not trusted:
+        elif not trusted and (use.shape or getattr(use, "indices", ()) or name.base[0].isupper()):
             yield Doubt(f"something may be assumed of {pretty(use)}", True)
     yield from _in_the_standard_names(claim, setting, model)
     rows = [m for m in mentions(link.text) if m.name.base in ("x", "X") and len(m.subscript) == 1]
     if setting.model.kind == "matrix" and any(m.subscript != ("i",) for m in rows):
         yield Doubt("a numbered x may be a row or a column of X", lasting=True)
-    numbers = [_numbers(side) for side in (relation.left, relation.right)]
-    if numbers[0] != numbers[1] and any(
-        number.printed or number.value > 4 for number in numbers[0] ^ numbers[1]
-    ):
+    stated = {
+        int(n)
+        for text in (
+            *setting.texts[len(setting.sides) :],
+            *(law.text for law in scope.laws.values()),
+        )
+        for n in re.findall(r"\d{1,9}", text)
+    }
+    lone = _numbers(relation.left) ^ _numbers(relation.right)
+    if has_decimals(relation, context):
+        yield Doubt("it has decimals, which may be rounded or come from data", lasting=True)
+    elif any(number.value > 4 and number.value not in stated for number in lone):
         yield Doubt("it has numbers that may come from data or from the text", trusted)
 
 
@@ -166,6 +181,8 @@ def _in_the_law(claim: Claim, setting: Setting, *, trusted: bool) -> Iterator[Do
     if found := cues.OTHER_ERRORS.search(scope.section_words):
         if setting.model.kind != "series" and not scope.laws:
             yield Doubt(f"the errors may not be the standard ones ('{found[0]}')")
+    if scope.has_two_moments and _needs_more_than_two_moments(claim):
+        yield Doubt("only the mean and the variance of the distribution were read")
     if idle := idle_moment(claim):
         yield Doubt(idle)
     if not setting.is_stated and setting.model.kind != "general":
@@ -178,6 +195,20 @@ def _in_the_law(claim: Claim, setting: Setting, *, trusted: bool) -> Iterator[Do
                 yield Doubt("the moments of the sample are not given", trusted)
     if setting.model.kind == "general" and not trusted:
         yield Doubt("something may be assumed of its random variables", True)
+
+
+def _needs_more_than_two_moments(claim: Claim) -> bool:
+    relation, context = claim.links[0], claim.context
+    for moment in moments_in([relation.left, relation.right], context):
+        for node in (
+            node for argument in moment.args for node in walk(unfolded(argument, context))
+        ):
+            is_square = isinstance(node, Pow) and node.exponent == TWO and moment.function == "E"
+            inner = node.bottom if isinstance(node, Div) else node
+            if isinstance(node, Pow | Div | Call | Extreme) and not is_square:
+                if any(law_of(leaf.name, context) for leaf in leaves([inner], context)):
+                    return True
+    return False
 
 
 def idle_moment(claim: Claim) -> str:
@@ -194,8 +225,8 @@ def idle_moment(claim: Claim) -> str:
 
 def has_small_repair(attempt: Attempt) -> bool:
     """Whether an edit of the size of a slip of the pen makes the link true."""
-    repair = attempt.refutation.repair if attempt.refutation else None
-    if not repair or not attempt.relation:
+    repair = attempt.repair
+    if not repair or not attempt.relation or _WORKED_OUT.fullmatch(repair.edit):
         return False
     old, new = attempt.relation, repair.links[0]
     pairs = [(pretty(a), pretty(b)) for a, b in ((old.left, new.left), (old.right, new.right))]

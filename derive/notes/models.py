@@ -136,6 +136,8 @@ def model_stated_by(left: str, right: str) -> Model | None:
     noise = terms.pop(noises[-1])[0].name
     if any(m.name == response[0].name for term in terms for m in term):
         return _series(response[0], terms, noise, right) if below == ("t",) else None
+    if below == ("t",) and any(m.name == noise for term in terms for m in term):
+        return _unknown_series(noise)
     if response[0].name.base not in ("y", "Y"):
         return None
     if re.search(r"\\log|\\ln|\\sqrt|\^", left) or len(below) > 1 or len("".join(below)) > 1:
@@ -225,4 +227,8 @@ def _series(series: Mention, terms: list[list[Mention]], noise: Name, right: str
         if lags == [("t", "1"), ("t", "2")]:
             usual = (Name("phi", "1"), Name("phi", "2"))
             return _in_letters("ar2", renames | dict(zip(usual, names, strict=True)))
+    return _unknown_series(noise)
+
+
+def _unknown_series(noise: Name) -> Model:
     return Model(Context("series"), "series", noise, understood=False)

@@ -61,6 +61,8 @@ class Roles:
             return Ruling("assumption", None, "it is the condition of a conditional distribution")
         if any(re.fullmatch(r"\\[lc]?dots|\.\.\.", side) for side in (link.left, link.right)):
             return Ruling("assumption" if link.supposed else "claim", None, "one side is only dots")
+        if head and link.sign == ":=" and head.key in keys(link.right) - set(head.arguments):
+            return Ruling("definition", None, "it is an update, not an equation")
         if not link.left or not link.right:
             return Ruling("claim", "unreadable", "one side is missing")
         if link.is_first and (ruling := self._model(link)):
@@ -265,11 +267,21 @@ class Roles:
         is_passing = cues.CONDITIONAL.search(link.said.before) or cues.AT_A_POINT.search(
             link.said.near
         )
-        reach: Reach = "paragraph" if is_passing else "section"
+        model = Glossary(self.setting(link).model.context)
+        is_index = link.left in ("i", "j", "k", "h", "t")
+        has_own_names = any(not model.knows(key) for key in keys(link.text) - {Name("I")})
+        is_lasting = has_own_names and not head_of(link.left) or "throughout" in link.sentence
+        reach: Reach = (
+            "paragraph"
+            if is_passing or is_index
+            else "model"
+            if is_lasting and not lapsed
+            else "section"
+        )
         is_tested = cues.HYPOTHESIS.search(link.said.before) or cues.NULL.search(link.said.near)
         if is_tested:
             reach, lapsed = "paragraph", not re.search(r"\b(under|if|when|true)\b", link.sentence)
-        self.scope.suppose(link.text, link.left, reach, link.line, lapsed=lapsed)
+        self.scope.suppose(link.text, f"{link.left} =", reach, link.line, lapsed=lapsed)
 
     def _claim(self, link: Link, setting: Setting, chain: ChainState) -> Ruling:
         attempt = setting.weigh(link.text).attempt
@@ -282,6 +294,10 @@ class Roles:
         if attempt.is_proved or not attempt.fails:
             return self.claims.rule(link, setting, chain)
         is_last = link.next_side is None
+        if re.search("satisf|must", link.said.before) and not keys(link.text).isdisjoint(
+            self.scope.definitions
+        ):
+            link = replace(link, supposed=False, beside_supposition=True)
         if link.supposed and (link.is_alone or (is_last and is_plain_constant(link.right))):
             self.suppose(link)
             return _assumed("it is supposed", setting, link)

@@ -1,5 +1,6 @@
 """Everything that a document has established up to some point, and how long each part lasts."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -28,6 +29,16 @@ class Condition:
     reach: Reach
     lapsed: bool = False
 
+    @property
+    def names(self) -> frozenset[Name]:
+        return keys(formula_in(self.entry.text))
+
+
+def formula_in(assumption: str) -> str:
+    """A relation as it is, or for "A symmetric" one that mentions A."""
+    subject = re.sub(r" ?(symmetric|idempotent|normal|independent)$", "", assumption)
+    return assumption if subject == assumption else f"{subject} = {subject}"
+
 
 class Scope:
     def __init__(self) -> None:
@@ -48,6 +59,8 @@ class Scope:
         self.unread_law = ""
         # Results were proved under the model's law, and a summary may return to them.
         self.has_used_law = False
+        # A family was named in words, and only its mean and variance were read.
+        self.has_two_moments = False
         # Conventions of other books that a proved link has ruled out.
         self.ruled_out: set[str] = set()
         self.mentioned: set[Name] = set()
@@ -105,7 +118,7 @@ class Scope:
         for key in [key for key in self.clouded if known.knows(key)]:
             del self.clouded[key]
         if previous:
-            self.laws, self.unread_law = {}, ""
+            self.laws, self.unread_law, self.has_two_moments = {}, "", False
             self.conditions = [each for each in self.conditions if each.reach != "model"]
 
     def definition(self, head: Head) -> Entry | None:
@@ -117,6 +130,9 @@ class Scope:
         if old := self.definition(entry.head):
             for user in self._users.pop(key, []):
                 user.pinned += [old] if user is not old and key not in _arguments(user) else []
+        self.conditions = [
+            each for each in self.conditions if each.reach != "model" or key not in each.names
+        ]
         self.definitions[key][entry.head.indexed] = entry
         self.clouded.pop(key, None)
         self.shapes.pop(key, None)
@@ -173,13 +189,21 @@ class Scope:
             )
             if not stated or kind == "logistic":
                 return standard_model("logistic-matrix" if is_wide or was_wide else "logistic")
-        if stated and self.fixed:
+        if stated and (
+            self.fixed or (kind == "series" and all(m.name.base != "beta" for m in used))
+        ):
             return stated
         if name == "multiple" and has_matrices and kind != "matrix":
             return standard_model("multiple")
         if name == "simple" and has_line and kind != "scalar":
             return standard_model("simple")
-        if stated and not (kind == "sample" and name == "simple"):
+        is_fitted = any(
+            m.name.base in ("beta", "b", "SSE", "RSS")
+            or m.name.accent == "hat"
+            and m.name.base in "yY"
+            for m in used
+        )
+        if stated and not (kind == "sample" and name == "simple" and is_fitted):
             return stated
         if name in ("general", "sample") or (kind in ("scalar", "matrix") and name[:2] != "ar"):
             if usual and not (name == "sample" and any(m.name.base == "mu" for m in used)):

@@ -14,6 +14,7 @@ from derive.notation.reader import read
 from derive.notes import cues
 from derive.notes.entries import Entry
 from derive.notes.links import Link
+from derive.notes.scope import formula_in
 from derive.notes.spelling import (
     Head,
     has_derivative,
@@ -132,7 +133,12 @@ class Solving:
             if e.kind == "free" or (e in shaped and not e.uses & estimates.keys())
         )
         rest = tuple(e for e in entries if e not in first)
-        return setting.attempt(text, first + named + rest + premises)
+        supposed = tuple(
+            each
+            for each in setting.conditions(text, lapsed=False)
+            if (names := keys(formula_in(each.text))) & used and names.isdisjoint(self.unknowns)
+        )
+        return setting.attempt(text, first + named + rest + supposed + premises)
 
     def accept(self, text: str) -> None:
         self.rows = [*self.rows[-MOST_ROWS:], premise(text)]

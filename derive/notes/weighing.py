@@ -9,7 +9,7 @@ from derive.contexts.letting import with_shapes
 from derive.contexts.reading import read_claim
 from derive.contexts.rivals import rival_claims
 from derive.core.budget import Budget
-from derive.core.claim import Claim, Counterexample, Verdict
+from derive.core.claim import Claim, Counterexample, Repair, Verdict
 from derive.core.errors import DeriveError, OutOfReachError
 from derive.core.expr import Expr, Name, Relation, Sym
 from derive.core.tree import free_symbols, substitute
@@ -19,13 +19,14 @@ from derive.notes import cues
 from derive.notes.entries import Entry, folded, leaves
 from derive.notes.findings import Role, Ruling
 from derive.notes.models import Model, standard_model
-from derive.notes.scope import Scope
+from derive.notes.scope import Scope, formula_in
 from derive.notes.spelling import Head, has_derivative, has_moments, head_of, keys
 from derive.prove.evaluator.trial import try_relation
 from derive.prove.prover import Proof, Unproved, prove
+from derive.prove.repairs import find_repair
 from derive.prove.verdicts import judge
 
-GLANCE_SECONDS, PROOF_SECONDS, REFUTATION_SECONDS = 0.4, 1.0, 3.0
+GLANCE_SECONDS, PROOF_SECONDS, REPAIR_SECONDS = 0.4, 1.0, 1.5
 Entries = tuple[Entry, ...]
 _BARE_IDENTITY = re.compile(
     r"((?:tr|Tr|trace)\W*(?:\\left)?[(\[] ?(?:\\\w+\{I\}|I))(?= ?(?:\\right)?[)\]])"
@@ -98,10 +99,10 @@ class Attempt:
         return verdict is not None and verdict.outcome == "proved"
 
     @cached_property
-    def refutation(self) -> Verdict | None:
-        """With a small counterexample and a repair, which take longer to find."""
-        verdict = judge(self.claim, budget=Budget(REFUTATION_SECONDS)) if self.claim else None
-        return verdict if verdict and verdict.outcome == "refuted" else None
+    def repair(self) -> Repair | None:
+        assert self.claim
+        links, context = self.claim.links, self.claim.context
+        return find_repair(links, 0, context, Budget(REPAIR_SECONDS), lambda _: True)
 
     def ruling(self, role: Role, reason: str = "") -> Ruling:
         """Anything but a refutation."""
@@ -112,20 +113,13 @@ class Attempt:
             return Ruling(role, verdict.outcome, why, self.relation, conditions=verdict.conditions)
         return Ruling(role, "undecided", reason, self.relation)
 
-    def refuted(self, role: Role, reason: str = "") -> Ruling:
-        if not (verdict := self.refutation):
-            return self.ruling(
-                role, "it differs only by rounding, or no counterexample was confirmed"
-            )
-        return Ruling(
-            role,
-            "refuted",
-            reason or verdict.reason,
-            self.relation,
-            verdict.scope == "rounded",
-            counterexample=verdict.counterexample,
-            repair=verdict.repair,
-        )
+    def refuted(self, role: Role) -> Ruling:
+        """Of a link that fails, with its counterexample made small."""
+        assert self.claim
+        link, context = self.claim.links[0], self.claim.context
+        trial = try_relation(link, context, thorough=True, budget=Budget(REPAIR_SECONDS))
+        example = trial.counterexample or self._glance[0]
+        return Ruling(role, "refuted", "", link, counterexample=example, repair=self.repair)
 
 
 @lru_cache(maxsize=512)
@@ -243,12 +237,7 @@ class Setting:
         return self.attempt(text, self.freeing(self.freed, behind) + touching)
 
     def _touches(self, condition: Entry, claim: Claim, definitions: Entries) -> bool:
-        subject = condition.text.removesuffix(" symmetric").removesuffix(" idempotent")
-        other = attempted(
-            subject if subject == condition.text else f"{subject} = {subject}",
-            self.model,
-            definitions,
-        ).claim
+        other = attempted(formula_in(condition.text), self.model, definitions).claim
         if other is None:
             return False
         own, theirs = (
