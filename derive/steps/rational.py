@@ -21,12 +21,14 @@ def factored(expr: Expr) -> Expr:
     if top.is_zero():
         return total([])
     term = ring.factors(top) / ring.factors(bottom)
-    return _sign_absorbed(term).expr
+    return _sign_absorbed(term, set(walk(expr))).expr
 
 
-def _sign_absorbed(term: Term) -> Term:
-    """(b − a)c in place of −(a − b)c."""
+def _sign_absorbed(term: Term, written: set[Expr]) -> Term:
+    """(b − a)c in place of −(a − b)c. A divisor that was `written` stays as it is."""
     for base, power in term.powers:
+        if power < 0 and base in written:
+            continue
         if term.number < 0 and power % 2 and any(isinstance(t, Neg) for t in terms(base)):
             turned = positive_first(total(-Term.of(part) for part in terms(base)))
             return Term(

@@ -78,6 +78,9 @@ REWRITES = [
     ("sample", r"\prod \sigma \exp(x_i)", [r.split_products()], r"\sigma^n \exp(\sum x_i)"),
     ("multiple", "H'", [r.unfold(), r.transposes(), r.fold("H")], "H"),
     ("multiple", "H H", [r.unfold(), r.cancel_inverses()], "X (X'X)^{-1} X'"),
+    ("multiple", "H_{ij}", [r.as_product()], r"\mathsf{e}_i' H \mathsf{e}_j"),
+    ("multiple", "[X'y]_1", [r.entry_as_sum()], r"\sum X_{i1} y_i"),
+    ("general", "a h/(1 - h)^2 - a/(1 - h)^2", [r.simplify()], "-a/(1 - h)"),
     ("multiple", "y - H y", [r.factor()], "(I - H) y"),
     ("multiple", "(I - H)'(I - H)", [r.expand(), r.symmetry(), r.fold("H"), r.collect()], "I - H"),
     (
@@ -160,6 +163,12 @@ def test_substitution_holds_for_any_index():
     work = working("simple")
     known = work.chain("e_i").apply(r.unfold("e_i"))
     assert work.chain("2 e_j").apply(r.substitute(known)).right == work.read(r"2 (y_j - \hat y_j)")
+
+
+def test_an_equation_is_taken_from_another():
+    work = working("general")
+    first, second = (work.suppose(text, "Given.") for text in ("x + y = a", "y = b"))
+    assert pretty(first.apply(r.subtract_equations(second)).relation) == "x = a − b"
 
 
 def test_a_system_is_solved_by_elimination():

@@ -113,6 +113,8 @@ class Layout(ABC):
         return self.fraction(*(Piece(str(part)) for part in number.value.as_integer_ratio()))
 
     def _named(self, name: Name, indices: Sequence[Expr], *, bold: bool) -> Piece:
+        if name.base.endswith("²"):  # not a square, since an adjusted R² can be negative
+            return self.piece(tree.Sym(replace(name, base=name.base[:-1]), tuple(indices)) ** 2)
         rank = Rank.FACTOR if name.accent == "star" else Rank.ATOM
         texts = self._texts(indices)
         if name.label == "()":  # an order statistic, or an estimate with a row left out

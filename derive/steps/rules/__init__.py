@@ -14,7 +14,7 @@ from derive.steps.rules.arithmetic import (
     work_out,
 )
 from derive.steps.rules.calculus import chain_rule, differentiate, under_sum
-from derive.steps.rules.entries import as_product, entry_as_sum, split_inverses
+from derive.steps.rules.entries import as_product, entry_as_sum
 from derive.steps.rules.equations import (
     add_to_both,
     apply_to_both,
@@ -25,11 +25,13 @@ from derive.steps.rules.equations import (
     divide_by_coefficient,
     drop_constant_factor,
     drop_term,
+    invert_function,
     move_left,
     multiply_both,
     put,
     sign,
     solve_for,
+    subtract_equations,
     subtract_from_both,
     swap_sides,
 )
@@ -50,6 +52,7 @@ from derive.steps.rules.logarithms import (
     expand_exponentials,
     expand_logs,
 )
+from derive.steps.rules.logistic_function import expit_as_fraction
 from derive.steps.rules.matrices import (
     as_trace,
     cancel_inverses,
@@ -62,6 +65,7 @@ from derive.steps.rules.matrices import (
     transposes,
 )
 from derive.steps.rules.naming import fold, substitute, unfold, vanish
+from derive.steps.rules.pairs import all_pairs, split_diagonal
 from derive.steps.rules.presenting import (
     ascending,
     compare_with,
@@ -95,6 +99,7 @@ __all__ = [
     "absorb",
     "add_and_subtract",
     "add_to_both",
+    "all_pairs",
     "apply_to_both",
     "as_product",
     "as_trace",
@@ -128,10 +133,12 @@ __all__ = [
     "expand",
     "expand_exponentials",
     "expand_logs",
+    "expit_as_fraction",
     "factor",
     "fold",
     "group",
     "independence",
+    "invert_function",
     "linearity",
     "lowest_terms",
     "mean_square",
@@ -149,13 +156,14 @@ __all__ = [
     "sign",
     "simplify",
     "solve_for",
-    "split_inverses",
+    "split_diagonal",
     "split_off",
     "split_products",
     "split_roots",
     "split_sums",
     "stack",
     "substitute",
+    "subtract_equations",
     "subtract_from_both",
     "sum_constants",
     "swap_sides",

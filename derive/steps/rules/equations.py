@@ -24,7 +24,7 @@ from derive.notation.printer import latex
 from derive.steps.dependence import mentions
 from derive.steps.rules.arithmetic import collected, common_denominator, expand
 from derive.steps.rules.matrices import inverses_cancelled
-from derive.steps.rules.rule import AnyRule, EquationRule, Formula, Rule, formula
+from derive.steps.rules.rule import AnyRule, EquationRule, Formula, Known, Rule, formula
 from derive.steps.rules.sums import distribute_sums
 from derive.steps.terms import (
     Term,
@@ -61,6 +61,19 @@ def add_to_both(what: Formula) -> EquationRule:
 
 def subtract_from_both(what: Formula) -> EquationRule:
     return _with(what, lambda side, less: _net(side - less), "Subtract {} from both sides.")
+
+
+def subtract_equations(*lines: Known) -> EquationRule:
+    """Takes each of these equations from the line, side by side."""
+
+    def transform(line: Relation, _: Context) -> Relation:
+        for less in (each.relation for each in lines):
+            line = replace(
+                line, left=_net(line.left - less.left), right=_net(line.right - less.right)
+            )
+        return line
+
+    return EquationRule(transform, reason="Subtract, side by side.", premises=lines)
 
 
 def _net(expr: Expr) -> Expr:
