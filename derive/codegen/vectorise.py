@@ -23,6 +23,7 @@ from derive.codegen.arrays import (
 from derive.codegen.indexing import Argument, OpenIndex, axis_sizes, picked, shifted, sliced
 from derive.codegen.operations import Code, NoCodeError, identifier, number, operation
 from derive.codegen.special import scalar_function
+from derive.contexts.families import MEDIAN
 from derive.core.expr import (
     ONE,
     Add,
@@ -49,7 +50,6 @@ from derive.core.expr import (
 )
 from derive.core.shapes import is_scalar, shape_of
 from derive.core.tree import children, free_symbols
-from derive.methods.families import MEDIAN
 
 Scope: TypeAlias = Mapping[Expr, OpenIndex]
 

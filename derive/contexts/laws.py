@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from derive.contexts.building import reached, saying, with_laws
+from derive.contexts.families import FAMILIES, family_named
 from derive.contexts.letting import with_shapes
 from derive.contexts.randomness import (
     IDENTICAL,
@@ -50,21 +51,6 @@ from derive.notation.printer import latex, pretty
 from derive.notation.reader import Distribution, read_chain, read_expression
 
 ROW = symbol("i")
-# For parameters a and b: the mean and central moments 2, 3, 4; then what must hold of a, b and x.
-_FAMILIES = {
-    "normal": (("a", "b", "0", "3b^2"), ("b > 0",)),
-    "bernoulli": (("a", "a(1-a)", "a(1-a)(1-2a)", "a(1-a)(1-3a+3a^2)"), ("0 < a < 1",)),
-    "poisson": (("a", "a", "a", "a + 3a^2"), ("a > 0",)),
-    "binomial": (
-        ("a b", "a b(1-b)", "a b(1-b)(1-2b)", "a b(1-b)(1+3(a-2)b(1-b))"),
-        ("a >= 1", "0 < b < 1"),
-    ),
-    "exponential": (("1/a", "1/a^2", "2/a^3", "9/a^4"), ("a > 0",)),
-    "geometric": (("1/a", "(1-a)/a^2", "(1-a)(2-a)/a^3", "(1-a)(a^2-9a+9)/a^4"), ("0 < a < 1",)),
-    "gamma": (("a b", "a b^2", "2a b^3", "3a(a+2)b^4"), ("a > 0", "b > 0")),
-    "uniform": (("(a+b)/2", "(b-a)^2/12", "0", "(b-a)^4/80"), ("a < b",)),
-}
-_SETTLED_BY_FAMILY = ("normal", "bernoulli", "poisson")
 
 
 def described(context: Context, subjects: list[Sym], adjective: str) -> Context:
@@ -191,15 +177,14 @@ def _in_row(value: Expr, variable: Sym) -> Expr:
 
 
 def with_distribution(context: Context, given: Distribution, text: str) -> Context:
-    if not isinstance(given.variable, Sym) or given.family not in _FAMILIES:
-        families = ", ".join(map(str.title, _FAMILIES))
+    family = family_named(given.family)
+    if not isinstance(given.variable, Sym) or not family.higher:
+        families = ", ".join(family.name for family in FAMILIES if family.higher)
         raise NotationError(f"In '{text}', give one name and one of these families: {families}.")
-    formulas, conditions = _FAMILIES[given.family]
-    letters = [symbol(letter) for letter in "ab" if letter in "".join(formulas)]
+    letters = [symbol(letter) for _, letter, _ in family.arguments]
     if len(letters) != len(given.parameters):
-        raise NotationError(
-            f"In '{text}', {given.family.title()} takes {len(letters)} parameter(s)."
-        )
+        raise NotationError(f"In '{text}', the family is {family.signature}.")
+    formulas = (family.mean, family.variance, *family.higher)
     context = saying(with_shapes(context, given.parameters), f"{given.printed}.")
     variable = _variable(given.variable, context)
     is_error = variable.name != given.variable.name == Name("epsilon")
@@ -225,14 +210,14 @@ def with_distribution(context: Context, given: Distribution, text: str) -> Conte
         context = _renamed(
             context, {(1,): old.means[0], **dict(old.central)}, {(1,): mean, **moments}
         )
-    family = given.family if given.family in _SETTLED_BY_FAMILY else ""
-    kept = tuple(moments.items())[: 1 if family == "normal" else 0 if family else None]
+    kept = tuple(moments.items())[: 1 if family.law == "normal" else 0 if family.law else None]
     identical = all(ROW not in free_symbols(value) for value in central)
     index = ROW if variable.indices else None
     context = _replaced(
-        context, old, IndependentRows((variable.name,), index, (mean,), kept, family, identical)
+        context, old, IndependentRows((variable.name,), index, (mean,), kept, family.law, identical)
     )
-    for link in (link for condition in conditions for link in read_chain(condition)):
+    values[symbol("x")] = replace(given.variable, indices=(ROW,) if variable.indices else ())
+    for link in (link for fact in family.facts for link in read_chain(fact)):
         left, right = substitute(link.left, values), substitute(link.right, values)
         if names_in(left - right):
             context = context.assuming(Relation(left, link.comparison, right))
@@ -242,7 +227,7 @@ def with_distribution(context: Context, given: Distribution, text: str) -> Conte
 def _normal_vector(
     context: Context, vector: Sym, given: Distribution, *, is_error: bool
 ) -> Context:
-    if given.family != "normal":
+    if family_named(given.family).law != "normal":
         raise NotationError("Of distributions of vectors, only the normal one is known.")
     mean, covariance = given.parameters
     vector = Sym(vector.name, (), vector.shape or (shape_of(covariance)[0], ONE))

@@ -8,13 +8,13 @@ from typing import Any
 
 import sympy
 
+from derive.contexts.families import family_named
 from derive.contexts.reading import as_text
 from derive.core.context import Context, Definition
 from derive.core.errors import ModelError
 from derive.core.expr import TWO, ZERO, Call, Const, Expr, N, Name, Pow, Relation, Sym, symbol
 from derive.core.tree import children, free_symbols, names, walk
 from derive.methods.densities import check_identified, completed
-from derive.methods.families import family_named
 from derive.methods.sampling import SampleModel, base, renamed, smaller_first
 from derive.notation.printer import latex, pretty
 from derive.notation.reader import read_chain, read_distribution, read_expression, read_name

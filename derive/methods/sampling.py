@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from derive.contexts.families import Family
 from derive.core.context import Context, Definition, Fact, IndexRange
 from derive.core.expr import ONE, ZERO, Apply, Expr, Name, Pow, Relation, Sum, Sym, as_number, call
 from derive.core.tree import free_symbols, map_children, names, substitute
-from derive.methods.families import Family
 from derive.methods.symbolic import Atoms
 from derive.notation.printer import latex
 from derive.prove.prover import Proof, prove

@@ -7,8 +7,8 @@ import pytest
 from scipy import optimize, special, stats
 
 import derive
+from derive.contexts.families import FAMILIES
 from derive.methods.densities import Trials
-from derive.methods.families import FAMILIES
 from derive.methods.sample_reading import read_sample_model
 
 rng = np.random.default_rng(4)

@@ -131,3 +131,9 @@ def test_the_command_exits_with_the_verdict(claim, status, capsys):
     assert main(["verify", claim, "--format", "json"]) == status
     if status != 2:
         assert json.loads(capsys.readouterr().out)["read_as"]
+
+
+@pytest.mark.parametrize("family", ["Exponential(lambda)", "Gamma(k, theta)", "Geometric(p)"])
+def test_a_named_family_brings_its_support(family):
+    verdict = derive.verify("x_i >= 0", assume=[f"x_i ~ {family}"])
+    assert verdict.to_dict()["verdict"] == "proved"

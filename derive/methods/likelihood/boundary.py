@@ -7,10 +7,10 @@ from typing import Literal
 
 import sympy
 
+from derive.contexts.families import MEDIAN
 from derive.core.errors import ModelError
 from derive.core.expr import ONE, ZERO, Apply, Expr, Extreme, Neg, Relation, Sym, call
 from derive.core.tree import names, substitute, walk
-from derive.methods.families import MEDIAN
 from derive.methods.sampling import SampleModel, defining
 from derive.notation.printer import latex, pretty
 from derive.prove.prover import Proof, prove

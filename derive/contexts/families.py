@@ -23,6 +23,8 @@ class Family:
     facts: tuple[str, ...]
     mean: str = ""
     variance: str = ""
+    # The third and fourth central moments. With them, `assume` can name the family too.
+    higher: tuple[str, ...] = ()
     discrete: bool = False
     # The letter of an argument that is a known whole number.
     count: str = ""
@@ -45,6 +47,7 @@ FAMILIES = (
         ("v > 0",),
         "m",
         "v",
+        ("0", "3 v^2"),
         law="normal",
         spellings=("N", "Gaussian", "Norm"),
     ),
@@ -55,6 +58,7 @@ FAMILIES = (
         ("0 <= x <= 1", "0 < p < 1"),
         "p",
         "p * (1 - p)",
+        ("p * (1 - p) * (1 - 2 p)", "p * (1 - p) * (1 - 3 p + 3 p^2)"),
         discrete=True,
         law="bernoulli",
         spellings=("Bern", "Ber"),
@@ -63,9 +67,10 @@ FAMILIES = (
         "Binomial",
         (("trials", "m", "m"), _CHANCE),
         "choose(m, x) * p^x * (1 - p)^(m - x)",
-        ("0 <= x <= m", "m > 0", "0 < p < 1"),
+        ("0 <= x <= m", "m >= 1", "0 < p < 1"),
         "m p",
         "m p * (1 - p)",
+        ("m p * (1 - p) * (1 - 2 p)", "m p * (1 - p) * (1 + 3 (m - 2) * p * (1 - p))"),
         discrete=True,
         count="m",
         spellings=("Bin", "Binom"),
@@ -77,6 +82,7 @@ FAMILIES = (
         ("x >= 0", "m > 0"),
         "m",
         "m",
+        ("m", "m + 3 m^2"),
         discrete=True,
         law="poisson",
         spellings=("Pois", "Poi", "Po"),
@@ -88,6 +94,7 @@ FAMILIES = (
         ("x >= 1", "0 < p < 1"),
         "1/p",
         "(1 - p)/p^2",
+        ("(1 - p) * (2 - p)/p^3", "(1 - p) * (p^2 - 9 p + 9)/p^4"),
         discrete=True,
         spellings=("Geom", "Geo"),
     ),
@@ -98,6 +105,7 @@ FAMILIES = (
         ("x >= 0", "r > 0"),
         "1/r",
         "1/r^2",
+        ("2/r^3", "9/r^4"),
         spellings=("Exp", "Expo"),
     ),
     Family(
@@ -107,6 +115,7 @@ FAMILIES = (
         ("x > 0", "k > 0", "s > 0"),
         "k s",
         "k s^2",
+        ("2 k s^3", "3 k * (k + 2) * s^4"),
     ),
     Family(
         "Beta",
@@ -123,6 +132,7 @@ FAMILIES = (
         ("a <= x <= b", "a < b"),
         "(a + b)/2",
         "(b - a)^2/12",
+        ("0", "(b - a)^4/80"),
         spellings=("U", "Unif"),
     ),
     Family(
@@ -140,6 +150,7 @@ FAMILIES = (
         ("s > 0",),
         "m",
         "2 s^2",
+        ("0", "24 s^4"),
     ),
     Family(
         "Rayleigh",
