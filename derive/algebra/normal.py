@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
@@ -22,6 +23,7 @@ from derive.core.budget import Budget
 from derive.core.context import Autoregression, Context
 from derive.core.errors import OutOfReachError, ShapeError
 from derive.core.expr import (
+    ONE,
     Add,
     Apply,
     Call,
@@ -43,6 +45,7 @@ from derive.core.expr import (
     Transpose,
     Unit,
     call,
+    mul,
 )  # fmt: skip
 from derive.core.shapes import block_sizes
 from derive.core.tree import free_symbols, names, substitute
@@ -286,14 +289,29 @@ class Algebra:
         return sums.total(self, matrices.unit(self.atom(index), first.rows).scaled(entry), index)
 
     def _moment(self, expr: Call) -> Matrix | Scalar:
-        args = [self.value(arg) for arg in expr.args] if not self.constrained else []
         if self.constrained:
             if expr.function != "E":
                 raise OutOfReachError("a variance was met where it can no longer be worked out")
-            return self.atom(expr)
+            return self.atom(call("E", self._respelt(expr.args[0])))
+        args = [self.value(arg) for arg in expr.args]
         if expr.function == "E":
             return self.moments.mean(args[0])
         return self.moments.covariance(args[0], args[-1])
+
+    def _respelt(self, expr: Expr) -> Expr:
+        """A product of names in one fixed order, with no equation applied to the names."""
+        powers: Counter[Sym] = Counter()
+        for factor in expr.factors if isinstance(expr, Mul) else (expr,):
+            base, power = (
+                (factor.base, factor.exponent) if isinstance(factor, Pow) else (factor, ONE)
+            )
+            if not (isinstance(base, Sym) and isinstance(power, Num)) or base.shape:
+                return expr
+            if power.value.denominator != 1:
+                return expr
+            indices = tuple(self._subscript(at).expr for at in base.indices)
+            powers[replace(base, indices=indices)] += int(power.value)
+        return mul(*(s if powers[s] == 1 else s ** powers[s] for s in sorted(powers, key=repr)))
 
     def _derivative(self, expr: Derivative) -> Matrix | Scalar:
         context, variable = self.context, variable_name(expr.variable)

@@ -5,6 +5,7 @@ time. So Σ(y_i − p_i) and Σy_i − Σp_i reach the same atoms even when p_i 
 """
 
 from collections.abc import Callable, Iterator
+from math import prod
 
 from derive.algebra.field import Atom, Scalar
 
@@ -54,19 +55,26 @@ def _partial_fractions(
                 residue = (value * pole**power).replaced({main: solution[1]})
                 yield from times(residue, pole**-power)
                 value -= residue / pole**power
-    divisor = field.one
-    for pole, order in poles():
-        divisor *= pole**order
-    leading = max(divisor.coefficients(main).items())
+    left = poles()
+    divisor = prod((pole**order for pole, order in left), start=field.one)
     rest, variable = value * divisor, field.generator(main)
-    while rest:
-        power, coefficient = max(rest.coefficients(main).items())
-        coefficient /= rest.denominator
-        if power >= leading[0]:
-            coefficient /= leading[1]
-            yield from times(coefficient, variable ** (power - leading[0]))
-            rest -= coefficient * variable ** (power - leading[0]) * divisor
-        else:
-            yield from times(coefficient, variable**power / divisor)
-            rest -= coefficient * variable**power
+    # One pole is divided out a power at a time; several, that are not linear, all at once.
+    for step in [left[0][0]] * left[0][1] if len(left) == 1 else [divisor]:
+        rest, remainder = _divided(rest, step, main)
+        for power, coefficient in remainder.coefficients(main).items():
+            yield from times(coefficient / remainder.denominator, variable**power / divisor)
+        divisor /= step
+    for power, coefficient in rest.coefficients(main).items():
+        yield from times(coefficient / rest.denominator, variable**power)
+
+
+def _divided(value: Scalar, divisor: Scalar, main: Atom) -> tuple[Scalar, Scalar]:
+    """Quotient and remainder, as polynomials in `main`."""
+    field = value.field
+    degree, leading = max(divisor.coefficients(main).items())
+    quotient = field.zero
+    while value and (top := max(value.coefficients(main).items()))[0] >= degree:
         field.budget.check()
+        term = top[1] / value.denominator / leading * field.generator(main) ** (top[0] - degree)
+        quotient, value = quotient + term, value - term * divisor
+    return quotient, value

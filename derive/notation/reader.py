@@ -67,7 +67,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Distribution:
-    """x_i ~ Poisson(λ). `family` is in lower case, and N is "normal"."""
+    """x_i ~ Poisson(λ). `family` is as it was spelt, in lower case."""
 
     variable: Expr
     family: str
@@ -182,9 +182,7 @@ def read_distribution(text: str, context: Context = _NO_CONTEXT) -> Distribution
     if (shape := shape_of(variable)) != SCALAR and len(others) == 2:  # a mean and a covariance
         models = variable, Filled("identity", (shape[0], shape[0]))
         others = [_shaped(resolver, pair).sides[1] for pair in zip(models, sides[1:], strict=True)]
-    short = {"n": "normal", "gaussian": "normal", "u": "uniform", "unif": "uniform"}
-    short |= {"exp": "exponential", "bern": "bernoulli", "bin": "binomial", "pois": "poisson"}
-    return Distribution(variable, short.get(family, family), tuple(others))
+    return Distribution(variable, family, tuple(others))
 
 
 def _is_same_word(first: Name, second: Name) -> bool:

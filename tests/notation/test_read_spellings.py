@@ -196,7 +196,7 @@ def test_a_choice_between_two_readings_is_reported(text):
 
 def test_models():
     given = read_distribution(r"x_i \sim \mathcal{N}(a, \sigma^2)")
-    assert (given.variable, given.family, given.parameters) == (x_i, "normal", (a, sigma**2))
+    assert (given.variable, given.family, given.parameters) == (x_i, "n", (a, sigma**2))
     assert read_distribution("x_i ~ Poisson(lambda)").parameters == (symbol("lambda"),)
     density = read_definition("f(x) = a x^(a - 1)")
     assert (density.head, density.body) == (Apply(Name("f"), (x,)), a * x ** (a - 1))
