@@ -1,17 +1,22 @@
 """`derive.verify`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from derive.api.result import Result, recorded
 from derive.core import claim as core
 from derive.notation.printer import latex
 from derive.prove.checking import check_claim
-from derive.render.page import Page
-from derive.render.pages.derivation import condition_text
+from derive.render.page import Heading, Page
+from derive.render.pages.derivation import condition_text, derivation_page
 from derive.render.pages.verdict import headline, reason_text, verdict_page
 from derive.render.writers.terminal import plain
+from derive.steps.record import Detail
+
+if TYPE_CHECKING:
+    from derive.api.derivation import Derivation
 
 _EXIT_STATUS = {"proved": 0, "refuted": 1, "undecided": 3}
 
@@ -21,6 +26,7 @@ class Verdict(Result):
     """Proved for all sizes, refuted with a counterexample, or undecided with the reason."""
 
     record: core.Verdict
+    shows_steps: bool = False
 
     @property
     def verdict(self) -> str:
@@ -36,6 +42,16 @@ class Verdict(Result):
         """A repaired claim that is proved, in LaTeX."""
         return latex(self.record.repair.links) if self.record.repair else None
 
+    @cached_property
+    def derivation(self) -> "Derivation | None":
+        """The proof step by step, if the claim is proved for all sizes."""
+        if not self or self.record.scope != "general":
+            return None
+        from derive.api.derivation import Derivation
+        from derive.methods.computing import proof_in_steps
+
+        return Derivation(proof_in_steps(self.record.claim))
+
     def __bool__(self) -> bool:
         """True only when proved, so that `assert derive.verify(...)` means what it says."""
         return self.record.outcome == "proved"
@@ -45,11 +61,19 @@ class Verdict(Result):
         return _EXIT_STATUS[self.record.outcome]
 
     def page(self) -> Page:
-        return verdict_page(self.record)
+        return self.page_at("normal")
+
+    def page_at(self, detail: Detail) -> Page:
+        proof = self.derivation if self.shows_steps else None
+        if proof is None:
+            return verdict_page(self.record)
+        # The verdict lists the conditions already.
+        steps = derivation_page(replace(proof.record, conditions=()), detail)
+        return verdict_page(self.record, (Heading(steps.title), *steps.blocks))
 
     def to_dict(self) -> dict[str, Any]:
         record, example = self.record, self.record.counterexample
-        claim = record.claim
+        claim, proof = record.claim, self.derivation if self.shows_steps else None
         return {
             "verdict": record.outcome,
             "scope": record.scope,
@@ -70,6 +94,7 @@ class Verdict(Result):
             "suggestion": self.suggestion,
             "edit": record.repair and record.repair.edit,
             "remarks": list(map(plain, record.remarks)),
+            "steps": None if proof is None else proof.to_dict()["steps"],
         }
 
 
@@ -82,15 +107,16 @@ def verify(
     assume: str | Sequence[object] | None = None,
     data: object = None,
     model: object = None,
+    steps: bool = False,
 ) -> Verdict:
     """Prove or refute an equation, an inequality or a chain, in LaTeX, plain text or SymPy.
 
     `context` gives the standard names their meaning, and is inferred if left out. `let` defines
     names and `assume` adds facts. With `data` and `model`, printed numbers are checked on the data;
-    `model` is a formula, or a result of `derive.fit`.
+    `model` is a formula, or a result of `derive.fit`. With `steps`, a proof is shown line by line.
     """
     if data is None and model is None:
-        return Verdict(check_claim(claim, context=context, let=let, assume=assume))
+        return Verdict(check_claim(claim, context=context, let=let, assume=assume), steps)
     from derive.fitting.printed import check_on_data
 
     return Verdict(check_on_data(claim, data, model, context=context, let=let, assume=assume))

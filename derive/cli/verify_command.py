@@ -10,6 +10,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "claim", help='an equation, inequality or chain in LaTeX or plain text: "SST = SSR + SSE"'
     )
+    parser.add_argument("--steps", action="store_true", help="show a proof line by line")
     add_reading_options(parser)
     add_data_options(parser)
 
@@ -24,4 +25,5 @@ def run(arguments: Namespace) -> Result:
         assume=arguments.assume,
         data=arguments.data,
         model=arguments.model,
+        steps=arguments.steps,
     )

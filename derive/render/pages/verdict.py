@@ -1,7 +1,7 @@
 """The page of a verdict: the claim as read, what became of it, and the conventions used."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from derive.core.claim import Claim, Counterexample, Verdict
 from derive.core.expr import Relation, Sym
@@ -48,13 +48,14 @@ def _for_all(claim: Claim) -> str:
     return last and " for all " + " and ".join(filter(None, (", ".join(others), last)))
 
 
-def verdict_page(verdict: Verdict) -> Page:
+def verdict_page(verdict: Verdict, proof: Sequence[Block] = ()) -> Page:
     claim = verdict.claim
     blocks: list[Block] = [
         Prose("Read as:"),
         _chain(claim.links),
         Callout(Verbatim(headline(verdict)), tuple(_findings(verdict)), verdict.outcome),
     ]
+    blocks += proof
     if repair := verdict.repair:
         mended = "It holds" if len(repair.links) == len(claim.links) else "That link holds"
         blocks.append(

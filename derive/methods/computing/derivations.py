@@ -1,0 +1,182 @@
+"""From a formula, or from a claim that is proved, to its derivation."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from derive.algebra.tidy import worked_out
+from derive.algebra.tidy.spelling import length
+from derive.algebra.unfolding import has_moments
+from derive.core.budget import Budget
+from derive.core.claim import Claim
+from derive.core.context import Context
+from derive.core.errors import DeriveError, OutOfReachError
+from derive.core.expr import Derivative, Expr, Relation, Sum
+from derive.core.tree import names, walk
+from derive.methods.computing.assumptions import assumptions_behind
+from derive.methods.computing.averaging import average, moments_in
+from derive.methods.computing.reducing import (
+    can_expand,
+    defined_in,
+    differentiate,
+    opening,
+    reduce_to,
+)
+from derive.methods.computing.route import Route, leading_to
+from derive.methods.computing.series import autocovariance_equations
+from derive.steps import rules as r
+from derive.steps.checking import StepError
+from derive.steps.dependence import stands_for
+from derive.steps.record import Derivation
+from derive.steps.terms import is_zero, spelling
+from derive.steps.working import Chain, Working
+
+# For the search for steps. When it is spent, the rest is done in one step.
+_SECONDS = 2.0
+
+
+def computation(expr: Expr, context: Context, readings: Sequence[str] = ()) -> Derivation:
+    work = Working("Working it out", context)
+    work.given(*context.conventions, *(f"{reading}." for reading in readings))
+    try:
+        value = worked_out(expr, context)
+        route = Route(expr, context, Budget(_SECONDS))
+        _plan(route, value)
+        _side_results(work, route)
+        chain = _written(work, route)
+    except (OutOfReachError, StepError) as error:
+        raise DeriveError(
+            f"This formula is out of reach: {str(error).splitlines()[0].rstrip('.')}. Sums,"
+            " matrices, derivatives, and E, Var and Cov of polynomials can be worked out."
+        ) from None
+    if not route.moves:
+        work.say("No simpler form was found. Definitions and assumptions may give one.")
+    chain.result("value")
+    return work.finish()
+
+
+def proof_in_steps(claim: Claim) -> Derivation:
+    """The claim must be one that the prover proves."""
+    work, budget = Working("The proof", claim.context), Budget(_SECONDS)
+    for number, link in enumerate(claim.links, 1):
+        work.section(f"Link {number}" if claim.links[1:] else "")
+        with work.tentatively() as trial:
+            (_equal if link.comparison == "=" else _unequal)(work, link, budget)
+        if trial.failed:
+            work.show(link, "The algebra shows this at once; no smaller steps were found.")
+    return work.finish()
+
+
+def _plan(route: Route, value: Expr | None = None) -> None:
+    """On to the value, unless the rules reach a line that is as short."""
+    value = value or worked_out(route.start, route.context)
+    reason = _operators_removed(route)
+    if not route.moves and spelling(value) == spelling(route.start):
+        if not route.take(opening(route.start.__eq__)) and can_expand(value):
+            route.take(r.expand())
+    elif reason:
+        route.end_at(value, reason)
+    elif not route.moves or _is_better(value, route.now):
+        _reach(route, value)
+
+
+def _is_better(value: Expr, line: Expr) -> bool:
+    """Where a law is left open, the moments stay as the rules left them."""
+    if has_moments(value) and has_moments(line):
+        return len(set(moments_in(value))) < len(set(moments_in(line)))
+    return _has_operators(line) or length(value) < length(line)
+
+
+def _operators_removed(route: Route) -> str:
+    """Works out the derivatives and the moments. Gives the last step's reason, if that is known."""
+    context = route.context
+
+    def hides_operator(use: Expr) -> bool:
+        body = stands_for(use, context)
+        if body is None:
+            return False
+        laws = (getattr(law, "autocovariance", None) for law in context.laws)
+        return _has_operators(body) or not names(body).isdisjoint(laws)
+
+    while route.take(opening(hides_operator)):
+        pass
+    differentiate(route)
+    if has_moments(route.now):
+        average(route, _plan_if_possible)
+    return "Solve the equations above." if autocovariance_equations(route) else ""
+
+
+def _plan_if_possible(route: Route) -> None:
+    with suppress(OutOfReachError):
+        _plan(route)
+
+
+def _has_operators(expr: Expr) -> bool:
+    return has_moments(expr) or any(isinstance(node, Derivative) for node in walk(expr))
+
+
+def _reach(route: Route, goal: Expr) -> None:
+    if not reduce_to(route, goal):
+        moments = list(moments_in(route.now))
+        basis = f", by {assumptions_behind(moments, route.context)}" if moments else ""
+        if next(defined_in(route.now, route.context), None):
+            what = "Put in the definitions and simplify"
+        else:
+            has_sum = any(isinstance(node, Sum) for node in walk(route.now))
+            what = "Work out the sum" if has_sum else "Simplify"
+        route.end_at(goal, f"{what}{basis}.")
+
+
+def _side_results(work: Working, route: Route) -> None:
+    if route.lemmas:
+        work.section("What it needs")
+        for lemma in route.lemmas:
+            lemma.written(work)
+        work.section("The working")
+
+
+def _written(work: Working, route: Route) -> Chain:
+    """Raises `StepError` if the end of the route is not proved."""
+    return route.written(work).apply(leading_to(route.now, "Simplify."))
+
+
+def _equal(work: Working, link: Relation, budget: Budget) -> None:
+    """From one side to the other if the rules lead there, and otherwise from both to one value."""
+    context = work.context
+    lemmas: list[Route] = []
+    sides = [Route(side, context, budget, lemmas) for side in (link.left, link.right)]
+    reasons = [_operators_removed(route) if _has_operators(route.start) else "" for route in sides]
+    for route, other in (sides, sides[::-1]):
+        if not other.moves and (other is sides[1] or not any(reasons)):
+            before = list(route.moves)
+            if reasons[0]:
+                route.end_at(other.start, reasons[0])
+            if reasons[0] or reduce_to(route, other.start):
+                for lemma in lemmas:
+                    lemma.written(work)
+                if not route.moves:
+                    work.show(link, "The two sides differ only in order.")
+                _written(work, route)
+                return
+            route.moves[:] = before
+    value = worked_out(link.left, context)
+    for route in sides:
+        _reach(route, value)
+    for lemma in lemmas:
+        lemma.written(work)
+    for route in sides:
+        _written(work, route)
+    if all(route.moves for route in sides):
+        work.show(link, "Both sides come to the same.")
+
+
+def _unequal(work: Working, link: Relation, budget: Budget) -> None:
+    larger, smaller = (link.right, link.left) if "<" in link.comparison else (link.left, link.right)
+    route = Route(larger if is_zero(smaller) else larger - smaller, work.context, budget)
+    _plan(route)
+    for lemma in route.lemmas:
+        lemma.written(work)
+    comparison = {"<": ">", "<=": ">="}.get(link.comparison, link.comparison)
+    reason = "By the signs of its parts, or as a sum of squares."
+    _written(work, route).apply(r.sign(comparison, reason))
+    if not is_zero(smaller):
+        work.show(link, "Since the difference has that sign.")
