@@ -129,6 +129,8 @@ class Figure:
 
     draw: Callable[[Literal["svg", "png", "pdf"]], bytes]
     caption: Text
+    # The same picture in characters, for a terminal.
+    in_text: str = ""
 
 
 @dataclass(frozen=True)

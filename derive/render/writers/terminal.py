@@ -85,6 +85,8 @@ class _Screen:
                 return self.wrapped(block.caption) + self._table(block)
             case blocks.Preformatted(text):
                 return [f"  {row}".rstrip() for row in text.translate(_CONTROLS).splitlines()]
+            case blocks.Figure(in_text=in_text) if in_text:
+                return self.block(blocks.Preformatted(in_text))
             case blocks.Figure(_, caption):
                 return self.wrapped(("Figure, in HTML and PDF: ", caption), _DIM)
             case blocks.Items(items, numbered):
