@@ -46,9 +46,9 @@ def _under_root(name: Sym, context: Context) -> Expr | None:
 
 
 def assumptions_behind(moments: Iterable[Call], context: Context) -> str:
-    """Such as "independence and equal variance"."""
+    """Such as "independence and equal variance". Empty if no law is known."""
     found = dict.fromkeys(word for moment in moments for word in _behind(moment, context))
-    *others, last = found or ["the assumptions"]
+    *others, last = found or [""]
     return f"{', '.join(others)} and {last}" if others else last
 
 

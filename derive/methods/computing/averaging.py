@@ -11,7 +11,13 @@ from derive.core.expr import Add, Call, Expr, Mul, Name, Pow, Relation, Sum, Sym
 from derive.core.shapes import is_scalar
 from derive.core.tree import children, names, walk
 from derive.methods.computing.assumptions import assumptions_behind, degree
-from derive.methods.computing.reducing import MEANS, can_expand, defined_in, opening, opening_latest
+from derive.methods.computing.columns import MEANS
+from derive.methods.computing.moves import (
+    can_expand,
+    defined_in,
+    opening,
+    opening_latest,
+)
 from derive.methods.computing.route import Route
 from derive.steps import rules as r
 from derive.steps.dependence import is_random, stands_for
@@ -247,7 +253,9 @@ def _values(route: Route) -> r.Rule:
         fresh = [moment for moment in known if moment not in shown]
         values = [Relation(moment, "=", value(moment, context)) for moment in fresh]
         quoted = f": {listed(values)}" if fresh != [before] and 0 < len(fresh) < 4 else ""
-        said = [f"By {assumptions_behind(fresh, context)}{quoted}."] * bool(fresh)
+        said = [f"By {assumptions_behind(fresh, context) or 'the assumptions'}{quoted}."] * bool(
+            fresh
+        )
         return " ".join(said + ["Put in the results above."] * (fresh != known))
 
     return replace(_inside(value, ""), reason=reason)

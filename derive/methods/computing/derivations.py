@@ -14,13 +14,13 @@ from derive.core.expr import Derivative, Expr, Relation, Sum
 from derive.core.tree import names, walk
 from derive.methods.computing.assumptions import assumptions_behind
 from derive.methods.computing.averaging import average, moments_in
-from derive.methods.computing.reducing import (
+from derive.methods.computing.derivatives import differentiate
+from derive.methods.computing.moves import (
     can_expand,
     defined_in,
-    differentiate,
     opening,
-    reduce_to,
 )
+from derive.methods.computing.reducing import reduce_to
 from derive.methods.computing.route import Route, leading_to
 from derive.methods.computing.series import autocovariance_equations
 from derive.steps import rules as r
@@ -115,15 +115,19 @@ def _has_operators(expr: Expr) -> bool:
 
 
 def _reach(route: Route, goal: Expr) -> None:
-    if not reduce_to(route, goal):
-        moments = list(moments_in(route.now))
-        basis = f", by {assumptions_behind(moments, route.context)}" if moments else ""
-        if next(defined_in(route.now, route.context), None):
-            what = "Put in the definitions and simplify"
-        else:
-            has_sum = any(isinstance(node, Sum) for node in walk(route.now))
-            what = "Work out the sum" if has_sum else "Simplify"
-        route.end_at(goal, f"{what}{basis}.")
+    """By the rules if they get there, and otherwise in one step from the definitions."""
+    if reduce_to(route, goal):
+        return
+    context = route.context
+    if not route.moves:
+        route.take(opening(lambda use: use not in walk(goal)))
+    if next(defined_in(route.now, context), None):
+        what = "Put in the definitions and simplify"
+    else:
+        has_sum = any(isinstance(node, Sum) for node in walk(route.now))
+        what = "Work out the sum" if has_sum else "Simplify"
+    basis = assumptions_behind(moments_in(route.now), context)
+    route.end_at(goal, f"{what}, by {basis}." if basis else f"{what}.")
 
 
 def _side_results(work: Working, route: Route) -> None:
@@ -141,32 +145,32 @@ def _written(work: Working, route: Route) -> Chain:
 
 def _equal(work: Working, link: Relation, budget: Budget) -> None:
     """From one side to the other if the rules lead there, and otherwise from both to one value."""
-    context = work.context
     lemmas: list[Route] = []
-    sides = [Route(side, context, budget, lemmas) for side in (link.left, link.right)]
-    reasons = [_operators_removed(route) if _has_operators(route.start) else "" for route in sides]
-    for route, other in (sides, sides[::-1]):
-        if not other.moves and (other is sides[1] or not any(reasons)):
-            before = list(route.moves)
-            if reasons[0]:
-                route.end_at(other.start, reasons[0])
-            if reasons[0] or reduce_to(route, other.start):
-                for lemma in lemmas:
-                    lemma.written(work)
-                if not route.moves:
-                    work.show(link, "The two sides differ only in order.")
-                _written(work, route)
-                return
-            route.moves[:] = before
-    value = worked_out(link.left, context)
-    for route in sides:
-        _reach(route, value)
+    left, right = (Route(side, work.context, budget, lemmas) for side in (link.left, link.right))
+    reason, _ = map(_operators_removed, (left, right))
+    if reason and not right.moves:
+        left.end_at(right.start, reason)
+    elif not _meets(left, right) and not _meets(right, left):
+        value = worked_out(link.left, work.context)
+        _reach(left, value)
+        _reach(right, value)
     for lemma in lemmas:
         lemma.written(work)
-    for route in sides:
-        _written(work, route)
-    if all(route.moves for route in sides):
+    _written(work, left)
+    _written(work, right)
+    if left.moves and right.moves:
         work.show(link, "Both sides come to the same.")
+    elif not left.moves and not right.moves:
+        work.show(link, "The two sides differ only in order.")
+
+
+def _meets(route: Route, other: Route) -> bool:
+    """Whether the rules take one side to where the other stands. If not, nothing is changed."""
+    before = list(route.moves)
+    if (route.moves or not other.moves) and reduce_to(route, other.now):
+        return True
+    route.moves[:] = before
+    return False
 
 
 def _unequal(work: Working, link: Relation, budget: Budget) -> None:
