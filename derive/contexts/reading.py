@@ -30,7 +30,7 @@ def read_claim(
     """A claim whose shapes cannot conform is returned with its likeliest ones, to be refuted."""
     typed = as_text(text)
     require_relation(typed)
-    reading, meaning = _read(typed, context, _as_texts(let), _as_texts(assume))
+    reading, meaning = _read(typed, context, as_texts(let), as_texts(assume))
     return Claim(reading.links, meaning, reading.choices)
 
 
@@ -41,7 +41,7 @@ def read_formula(
     if signs := parse(typed).sign_positions:
         problem = "Give one expression. To check a relation, use `verify`."
         raise UnreadableError(problem, typed, signs[0])
-    reading, meaning = _read(typed, context, _as_texts(let), _as_texts(assume))
+    reading, meaning = _read(typed, context, as_texts(let), as_texts(assume))
     return reading.sides[0], meaning, reading.choices
 
 
@@ -62,7 +62,7 @@ def as_text(given: object) -> str:
     return latex(given)
 
 
-def _as_texts(given: Texts) -> list[str]:
+def as_texts(given: Texts) -> list[str]:
     if given is None:
         return []
     return [as_text(each) for each in (given if isinstance(given, list | tuple) else [given])]
