@@ -27,6 +27,7 @@ COMMANDS = {
     "simulate": "draw the sampling distribution of a statistic",
     "exercise": "write a problem sheet and its solutions",
     "book": "write every topic as linked pages",
+    "generate": "write the formulas of the numeric package from the derivations",
 }
 BAD_INPUT = 2
 # Python's own status after a traceback is 1, which here means refuted.

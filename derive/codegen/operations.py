@@ -41,6 +41,8 @@ class Operation(sympy.Expr):  # type: ignore[misc]
 
 
 def operation(form: str, *operands: Code) -> Code:
+    if form == "+" and isinstance(last := operands[1], Operation) and last.form == "-{}":
+        form, operands = "-", (operands[0], *last.operands)
     return Operation(Str(form), *operands)
 
 
@@ -81,6 +83,8 @@ class ArrayPrinter(CodePrinter):  # type: ignore[misc]
         if form in _INFIX:
             left, right = operands
             level = _INFIX[form]
+            if form == "@" and isinstance(left, Operation) and left.form in ("*", "/"):
+                return f"({self.doprint(left)}) @ {self._at_least(right, level + 1)}"
             return f"{self._at_least(left, level)} {form} {self._at_least(right, level + 1)}"
         texts = [self.doprint(operand) for operand in operands]
         if form == "-{}" or form.startswith("{}"):

@@ -27,6 +27,8 @@ def scalar_function(expr: Expr) -> tuple[str, tuple[Expr, ...]] | None:
             return _LOGARITHMS["gamma"], (arg + 1,)
         case Call("log", (Call(inner, args),)) if inner in _LOGARITHMS:
             return _LOGARITHMS[inner], args
+        case Call("log", (Add((first, Neg(Call("exp")))),) as args) if first == ONE:
+            return _ROUTINES["log"], args  # of expm1, which keeps its digits near 0
         case Call("log", (Add((first, second)),)) if ONE in (first, second):
             return "np.log1p({})", (second if first == ONE else first,)
         case Add((Call("exp", args), other)) if other == MINUS_ONE:

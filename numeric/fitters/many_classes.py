@@ -42,15 +42,15 @@ class _Multinomial:
         return np.tile(np.arange(self.k), len(self.counts) - 1)
 
     def probabilities(self, X: Array, theta: Array) -> Array:
-        return np.asarray(softmax.probabilities(self._eta(X, theta)).T)
+        return np.asarray(softmax.probabilities(self._eta(X, theta)))
 
     def score(self, X: Array, y: Array, theta: Array) -> Array:
-        P = softmax.probabilities(self._eta(X, theta).astype(np.float32))[1:]
+        P = softmax.probabilities(self._eta(X, theta).astype(np.float32)).T[1:]
         return self._score(X, self._indicators(y, np.float32), P, 1 - P)
 
     def terms(self, X: Array, y: Array, theta: Array) -> tuple[float, Array, Array]:
         eta, Y = self._eta(X, theta), self._indicators(y, float)
-        every = softmax.probabilities(eta)
+        every = softmax.probabilities(eta).T
         # Summing the other classes keeps the digits of a complement that 1 − p would lose.
         P, Q = every[1:], (1 - np.eye(len(every)))[1:] @ every
         hessian = np.empty((len(P), self.k, len(P), self.k))
@@ -59,7 +59,7 @@ class _Multinomial:
             for k in range(j):
                 hessian[j, :, k] = hessian[k, :, j] = softmax.off_diagonal_block(X, P[j], P[k])
         return (
-            softmax.log_likelihood(Y, eta),
+            softmax.log_likelihood(Y.T, eta),
             self._score(X, Y, P, Q),
             hessian.reshape(len(theta), -1),
         )
@@ -75,11 +75,11 @@ class _Multinomial:
         return np.kron(np.eye(len(self.counts) - 1), one_class)
 
     def _eta(self, X: Array, theta: Array) -> Array:
-        """One row for each class."""
+        """One column for each class, each in one piece of memory."""
         eta = np.zeros((len(self.counts), len(X)))
         for k, beta in enumerate(theta.reshape(-1, self.k), 1):
             eta[k] = logistic.linear_predictor(X, beta)
-        return eta
+        return eta.T
 
     def _indicators(self, y: Array, dtype: type) -> Array:
         return np.asarray(np.arange(len(self.counts))[:, None] == y, dtype)

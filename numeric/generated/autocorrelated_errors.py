@@ -1,6 +1,6 @@
-"""Formulas of the topic autocorrelated-errors.
+"""Regression with autocorrelated errors: `derive show autocorrelated-errors`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 import numpy as np
@@ -9,20 +9,28 @@ from numeric.primitives import Value
 
 
 def durbin_watson(e: Value) -> Value:
-    """d = Σ(e_t − e_{t−1})²/Σe_t²."""
-    return np.sum((e[1:] - e[:-1]) ** 2) / np.sum(e**2)
+    """d = (Σₜ₌₂ⁿ(eₜ − eₜ₋₁)²)/SSE, by the result “Durbin-Watson”."""
+    t1 = e[1:] - e[:-1]
+    return t1 @ t1 / (e @ e)
 
 
 def lag_one_slope(e: Value) -> Value:
-    """ρ̂ = Σe_t e_{t−1}/Σe_{t−1}²."""
-    return (e[1:] @ e[:-1]) / (e[:-1] @ e[:-1])
+    """ρ̂ = (Σₜ₌₂ⁿ eₜ₋₁eₜ)/Σₜ₌₂ⁿ eₜ₋₁², by the result “rho”."""
+    t1 = e[:-1]
+    return t1 @ e[1:] / (t1 @ t1)
 
 
-def quasi_difference(z_t: Value, z_previous: Value, rho: Value) -> Value:
-    """z*_t = z_t − ρz_{t−1}, whose errors are uncorrelated."""
-    return z_t - rho * z_previous
+def quasi_difference(y: Value, previous: Value, rho: Value) -> Value:
+    """yₜ∗ = yₜ − ρyₜ₋₁, by the result “quasi-difference”.
+
+    Here `previous` is yₜ₋₁.
+    """
+    return y - rho * previous
 
 
-def first_row(z_1: Value, rho: Value) -> Value:
-    """z*₁ = √(1 − ρ²)z₁, whose error has the variance of the others."""
-    return np.sqrt(1 - rho**2) * z_1
+def first_row(y_1: Value, rho: Value) -> Value:
+    """y₁∗ = √(1 − ρ²)y₁, by the result “first row”.
+
+    Here `y_1` is y₁.
+    """
+    return np.sqrt(1 - rho**2) * y_1

@@ -1,6 +1,6 @@
-"""Formulas of the topic chi-square.
+"""The chi-square test of independence: `derive show chi-square`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 import numpy as np
@@ -8,16 +8,22 @@ import numpy as np
 from numeric.primitives import Value
 
 
-def expected(R: Value, C: Value, n: Value) -> Value:
-    """E_ij = R_i C_j/n."""
-    return R * C / n
+def expected(R: Value, C: Value, N: Value) -> Value:
+    """Eᵢⱼ = RᵢCⱼ/N, by the result “expected count”."""
+    return R * C / N
 
 
-def statistic(O_ij: Value, E_ij: Value) -> Value:
-    """χ² = Σ(O_ij − E_ij)²/E_ij."""
-    return np.sum((O_ij - E_ij) ** 2 / E_ij)
+def statistic(observed: Value, expected: Value) -> Value:
+    """X² = Σᵢ₌₁ᵏ Σⱼ₌₁ᵐ((Oᵢⱼ − Eᵢⱼ)²/Eᵢⱼ), by the result “chi^2”.
+
+    Here `observed` is Oᵢⱼ, `expected` is Eᵢⱼ.
+    """
+    return ((observed - expected) ** 2 / expected).sum(axis=1).sum()
 
 
-def cramers_v(chi2: Value, n: Value, k: Value) -> Value:
-    """V = √(χ²/(n(k − 1))), where k is the shorter side of the table."""
-    return np.sqrt(chi2 / (n * (k - 1)))
+def cramers_v(chi2: Value, N: Value, k: Value) -> Value:
+    """V = √(X²/(N(k − 1))), by the result “V”.
+
+    Here `chi2` is X².
+    """
+    return np.sqrt(chi2 / (N * (k - 1)))

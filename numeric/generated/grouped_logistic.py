@@ -1,6 +1,6 @@
-"""Formulas of the topic grouped-logistic.
+"""Logistic regression on grouped data: `derive show grouped-logistic`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 import numpy as np
@@ -9,25 +9,34 @@ from numeric.primitives import Value, gram, log_expit
 
 
 def log_likelihood(y: Value, m: Value, eta: Value) -> Value:
-    """ℓ = Σ(y_i log p_i + (m_i − y_i) log q_i), without the binomial coefficients."""
-    return np.sum(y * log_expit(eta) + (m - y) * log_expit(-eta))
+    """ℓ(β) = Σ(yᵢ log pᵢ + (mᵢ − yᵢ) log(1 − pᵢ)), by the result “log-likelihood”.
+
+    Here `eta` is xᵢ′β.
+    """
+    return (y * log_expit(eta) + (m - y) * log_expit(-eta)).sum()
 
 
 def gradient(X: Value, y: Value, m: Value, p: Value, q: Value) -> Value:
-    """∇ℓ = X′(y − mp), where y − mp = yq − (m − y)p."""
-    return X.T @ (y * q - (m - y) * p)
+    """∂ℓ(β)/∂β = Σ(yᵢ − mᵢpᵢ)xᵢ, by the result “gradient”.
+
+    Here `q` is 1 − pᵢ.
+    """
+    return (y * q - (m - y) * p) @ X
 
 
 def hessian(X: Value, m: Value, p: Value, q: Value) -> Value:
-    """∇²ℓ = −X′WX, where W = diag(m_i p_i q_i)."""
+    """∂²ℓ(β)/∂β∂β′ = −Σmᵢpᵢ(1 − pᵢ)xᵢxᵢ′, by the result “Hessian”.
+
+    Here `q` is 1 − pᵢ.
+    """
     return -gram(X, m * p * q)
 
 
 def empirical_logit(y: Value, m: Value, c: Value) -> Value:
-    """log((y + c)/(m − y + c))."""
+    """zᵢ = log((yᵢ + c)/(mᵢ − yᵢ + c)), by the result “empirical logit”."""
     return np.log((y + c) / (m - y + c))
 
 
 def empirical_logit_variance(y: Value, m: Value, c: Value) -> Value:
-    """1/(y + c) + 1/(m − y + c)."""
+    """vᵢ = 1/(yᵢ + c) + 1/(mᵢ − yᵢ + c), by the result “variance of the empirical logit”."""
     return 1 / (y + c) + 1 / (m - y + c)

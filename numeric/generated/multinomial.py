@@ -1,6 +1,6 @@
-"""Formulas of the topic multinomial.
+"""Multinomial logistic regression: `derive show multinomial`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 import numpy as np
@@ -8,26 +8,35 @@ import numpy as np
 from numeric.primitives import Value, gram, logsumexp, softmax
 
 
-def log_likelihood(Y: Value, eta: Value) -> Value:
-    """ℓ = Σ_i (Σ_k y_ki η_ki − log Σ_k exp η_ki)."""
-    return np.sum(np.sum(Y * eta, axis=0) - logsumexp(eta))
+def probabilities(eta: Value) -> Value:
+    """pᵢₖ = exp(ηᵢₖ)/Σⱼ₌₁ᵐ exp(ηᵢⱼ), by the result “probabilities”."""
+    return softmax(eta.T).T
+
+
+def log_likelihood(y: Value, eta: Value) -> Value:
+    """ℓ = Σ(Σₖ₌₁ᵐ ηᵢₖyᵢₖ − log(Σⱼ₌₁ᵐ exp(ηᵢⱼ))), by the result “log-likelihood”."""
+    return (np.einsum("ij,ij->i", eta, y) - logsumexp(eta.T)).sum()
 
 
 def gradient(X: Value, y_k: Value, p_k: Value, q_k: Value) -> Value:
-    """∂ℓ/∂β_k = X′(y_k − p_k), where q_k = 1 − p_k and y − p = yq − (1 − y)p."""
-    return X.T @ (y_k * q_k - (1 - y_k) * p_k)
+    """∂ℓ/∂βₖ = Σ(yᵢₖ − pᵢₖ)xᵢ, by the result “gradient”.
 
-
-def probabilities(eta: Value) -> Value:
-    """p_ki = exp η_ki/Σ_j exp η_ji, with one row for each class k."""
-    return softmax(eta)
+    Here `y_k` is yᵢₖ, `p_k` is pᵢₖ, `q_k` is 1 − pᵢₖ.
+    """
+    return (y_k * q_k - (1 - y_k) * p_k) @ X
 
 
 def diagonal_block(X: Value, p_k: Value, q_k: Value) -> Value:
-    """∂²ℓ/∂β_k∂β_k′ = −X′diag(p_k q_k)X, where q_k = 1 − p_k."""
+    """∂²ℓ/∂βₖ∂βₖ′ = −Σpᵢₖ(1 − pᵢₖ)xᵢxᵢ′, by the result “Hessian” when δₖₗ = 1 and l = k.
+
+    Here `p_k` is pᵢₖ, `q_k` is 1 − pᵢₖ.
+    """
     return -gram(X, p_k * q_k)
 
 
-def off_diagonal_block(X: Value, p_j: Value, p_k: Value) -> Value:
-    """∂²ℓ/∂β_j∂β_k′ = X′diag(p_j p_k)X for j ≠ k."""
-    return gram(X, p_j * p_k)
+def off_diagonal_block(X: Value, p_k: Value, p_l: Value) -> Value:
+    """∂²ℓ/∂βₖ∂βₗ′ = −Σ(−pᵢₖpᵢₗxᵢxᵢ′), by the result “Hessian” when δₖₗ = 0.
+
+    Here `p_k` is pᵢₖ, `p_l` is pᵢₗ.
+    """
+    return gram(X, p_k * p_l)

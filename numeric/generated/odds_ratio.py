@@ -1,6 +1,6 @@
-"""Formulas of the topic odds-ratio.
+"""Odds and the odds ratio: `derive show odds-ratio`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 import numpy as np
@@ -8,16 +8,19 @@ import numpy as np
 from numeric.primitives import Value
 
 
-def odds_ratio(beta: Value) -> Value:
-    """The odds ratio for one more unit: exp β."""
-    return np.exp(beta)
+def odds_ratio(beta_1: Value) -> Value:
+    """odds(x + 1)/odds(x) = exp(β₁), by the result “odds ratio”."""
+    return np.exp(beta_1)
 
 
 def median_point(beta_0: Value, beta_1: Value) -> Value:
-    """p = 1/2 at x = −β₀/β₁."""
-    return -beta_0 / beta_1
+    """x = −β₀/β₁, by the result “median point”."""
+    return -(beta_0 / beta_1)
 
 
-def in_base(beta: Value, base: Value) -> Value:
-    """The coefficient of the log-odds to another base: β/log(base)."""
-    return beta / np.log(base)
+def in_base(beta_1: Value, base: Value) -> Value:
+    """α₁ = β₁/log b, by the result “other base”.
+
+    Here `base` is b.
+    """
+    return beta_1 / np.log(base)

@@ -1,6 +1,6 @@
-"""Formulas of the topic ordinal.
+"""Ordinal logistic regression: `derive show ordinal`.
 
-Draft, to be replaced by generated code.
+Written by `derive generate`. Do not edit.
 """
 
 import numpy as np
@@ -9,23 +9,37 @@ from numeric.primitives import Value, expit, gram, log_expit
 
 
 def probability(a: Value, b: Value) -> Value:
-    """F(a) − F(b), where a = θ_y − x′β, b = θ_{y−1} − x′β and F is the logistic function."""
-    return -expit(a) * expit(-b) * np.expm1(b - a)
+    """P = expit(a) − expit(b), by the result “probability”."""
+    return expit(a) * expit(-b) * -np.expm1(b - a)
 
 
 def log_likelihood(a: Value, b: Value, d: Value, m: Value) -> Value:
-    """ℓ = Σ log(F(a_i) − F(b_i)), where m_k rows are of class k and d_k = θ_k − θ_{k−1}."""
-    return np.sum(log_expit(a) + log_expit(-b)) + m @ np.log(-np.expm1(-d))
+    """ℓ = Σ log(expit(uᵢ′γ)) + Σ log(expit(−vᵢ′γ)) + Σ_{k=1}^{K} mₖ log(1 − exp(−wₖ′γ)), by the
+    result “log-likelihood” summed over the cases, mₖ of which are in class k.
+
+    Here `a` is uᵢ′γ, `b` is vᵢ′γ, `d` is wₖ′γ.
+    """
+    return log_expit(a).sum() + log_expit(-b).sum() + m @ np.log(-np.expm1(-d))
 
 
 def gradient(A: Value, B: Value, D: Value, a: Value, b: Value, d: Value, m: Value) -> Value:
-    """∇ℓ for a = Aγ, b = Bγ and d = Dγ, where γ holds the slopes and the thresholds."""
-    return A.T @ expit(-a) - B.T @ expit(b) + D.T @ (m / np.expm1(d))
+    """∂ℓ/∂γ = ∂/∂γ (Σ log(expit(uᵢ′γ)) + Σ log(expit(−vᵢ′γ)) + Σ_{k=1}^{K} mₖ log(1 − exp(−wₖ′γ))),
+    by the result “log-likelihood” summed over the cases, mₖ of which are in class k.
+
+    Here `a` is uᵢ′γ, `b` is vᵢ′γ, `d` is wₖ′γ.
+    """
+    t1 = -d
+    return expit(-a) @ A - expit(b) @ B + (m * np.exp(t1) / -np.expm1(t1)) @ D
 
 
 def hessian(A: Value, B: Value, D: Value, a: Value, b: Value, d: Value, m: Value) -> Value:
-    """∇²ℓ for a = Aγ, b = Bγ and d = Dγ, where γ holds the slopes and the thresholds."""
-    r = 1 / np.expm1(d)
-    f_a = expit(a) * expit(-a)
-    f_b = expit(b) * expit(-b)
-    return -(gram(A, f_a) + gram(B, f_b) + gram(D, m * r * (1 + r)))
+    """∂²ℓ/∂γ∂γ′ = ∂²/∂γ∂γ′ (Σ log(expit(uᵢ′γ)) + Σ log(expit(−vᵢ′γ)) + Σ_{k=1}^{K} mₖ log(1 −
+    exp(−wₖ′γ))), by the result “log-likelihood” summed over the cases, mₖ of which are in class k.
+
+    Here `a` is uᵢ′γ, `b` is vᵢ′γ, `d` is wₖ′γ.
+    """
+    t1 = -d
+    t2 = np.exp(t1)
+    t3 = -np.expm1(t1)
+    t4 = -gram(A, expit(a) * expit(-a)) - gram(B, expit(-b) * expit(b))
+    return t4 - gram(D, m * t2 / t3) - gram(D, m * t2**2 / t3**2)

@@ -198,8 +198,8 @@ def many_class_cases(rng):
     A, B = np.column_stack([-X, Y[:2].T]), np.column_stack([-X, Y[1:].T])
     symbols = (A, B, np.array([[0, 0, -1.0, 1]]), *limits(gamma), np.array([1.5]), np.array([3]))
     return [
-        ("multinomial.probabilities", (eta,), P),
-        ("multinomial.log_likelihood", (Y, eta), unordered(theta)),
+        ("multinomial.probabilities", (eta.T,), P.T),
+        ("multinomial.log_likelihood", (Y.T, eta.T), unordered(theta)),
         ("multinomial.gradient", (X, Y[1], P[1], 1 - P[1]), derivative(unordered, theta)[2:4]),
         ("multinomial.diagonal_block", (X, P[1], 1 - P[1]), hessian[2:4, 2:4]),
         ("multinomial.off_diagonal_block", (X, P[1], P[2]), hessian[2:4, 4:]),
@@ -233,16 +233,9 @@ def test_the_logistic_formulas_are_exact_in_the_far_tails():
     assert ROUTINES["logistic.probability"](eta).tolist() == [0, 1, 0, 1]
     assert ROUTINES["logistic.log_likelihood"](y, eta) == -1600
     assert ROUTINES["grouped_logistic.log_likelihood"](y, 1, eta) == -1600
-    assert (
-        ROUTINES["multinomial.log_likelihood"](np.array([1 - y, y]), np.array([0 * eta, eta]))
-        == -1600
-    )
-    assert ROUTINES["multinomial.probabilities"](np.array([0 * eta, eta]))[1].tolist() == [
-        0,
-        1,
-        0,
-        1,
-    ]
+    both = np.column_stack([0 * eta, eta])
+    assert ROUTINES["multinomial.log_likelihood"](np.column_stack([1 - y, y]), both) == -1600
+    assert ROUTINES["multinomial.probabilities"](both)[:, 1].tolist() == [0, 1, 0, 1]
     none = np.empty(0)
     assert ROUTINES["ordinal.log_likelihood"](eta, eta - np.inf, none, none) == -1600
 

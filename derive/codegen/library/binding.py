@@ -10,7 +10,7 @@ from derive.contexts.building import declaring, defining
 from derive.core.context import Context, Definition
 from derive.core.expr import Apply, Expr, Name, Relation, Sym
 from derive.core.shapes import is_scalar, shape_of
-from derive.core.tree import free_symbols, walk
+from derive.core.tree import free_symbols, map_children, walk
 from derive.notation.printer import pretty
 from derive.notation.reader import read_expression
 from derive.prove.prover import Unproved, prove
@@ -51,15 +51,10 @@ def bound(routine: Routine, formula: Formula) -> Bound:
     named = [binding for binding in bindings if binding.symbol != binding.part]
     context = context.defining(*(Definition(b.symbol, b.part) for b in named))
 
-    # A larger part goes first, lest a smaller one break it up; γ₀ goes before γ_k, which covers it.
-    named.sort(key=lambda b: (-len(list(walk(b.part))), len(free_symbols(b.part))))
-    pairs: list[tuple[Expr, Expr]] = [(binding.part, binding.symbol) for binding in named]
-    pairs += [(transposed(part), symbol.T) for part, symbol in pairs if not is_scalar(part)]
-    replacing = r.substitute(*(Stated(Relation(part, "=", symbol)) for part, symbol in pairs))
     given = {_key(binding.symbol) for binding in bindings}
     before = None
     while form != before:
-        before = replacing.rewrite(form, context)
+        before = _with_symbols(form, named, context)
         form = _opened(before, given, context)
 
     if form != derived:
@@ -81,11 +76,26 @@ def _binding(text: str, form: Expr, context: Context) -> Binding:
     letters = [s for index in subscripts for s in walk(index) if s in free_symbols(part)]
     summed = tuple(dict.fromkeys(s for s in letters if s not in free_symbols(form)))
     if isinstance(part, Sym):
+        whole = part.indices == summed or (summed and not name)
         name = name or identifier(part.name)
-        if part.indices == summed and not (part.indices and part.shape):
+        if whole and not (part.indices and part.shape):
             return Binding(name, part, part)
     shape = None if is_scalar(part) else shape_of(part)
     return Binding(name, part, Sym(Name(name, "given"), summed, shape))
+
+
+def _with_symbols(form: Expr, bindings: list[Binding], context: Context) -> Expr:
+    """Larger parts go first, lest smaller ones break them up. A name must match exactly."""
+    names = {b.part: b.symbol for b in bindings if isinstance(b.part, Sym)}
+    pairs: list[tuple[Expr, Expr]] = [(b.part, b.symbol) for b in bindings if b.part not in names]
+    pairs.sort(key=lambda pair: -len(list(walk(pair[0]))))
+    pairs += [(transposed(part), symbol.T) for part, symbol in pairs if not is_scalar(part)]
+    replacing = r.substitute(*(Stated(Relation(part, "=", symbol)) for part, symbol in pairs))
+
+    def renamed(node: Expr) -> Expr:
+        return names.get(node, node) if isinstance(node, Sym) else map_children(node, renamed)
+
+    return renamed(replacing.rewrite(form, context))
 
 
 def _key(sym: Sym) -> tuple[Name, bool]:

@@ -9,13 +9,13 @@ from derive.contexts.building import defining
 from derive.core.context import Context
 from derive.core.errors import DeriveError, NotationError
 from derive.core.expr import Apply, Relation, Sum, Sym, symbol
-from derive.core.tree import walk
+from derive.core.tree import substitute, walk
 from derive.notation.printer import pretty
 from derive.notation.reader import read_chain, read_definition, read_expression
 from derive.steps import rules as r
 from derive.steps.rules.rule import Rule
 from derive.steps.terms import product, quotient, tidy
-from derive.steps.working import Stated, Working
+from derive.steps.working import Working
 
 
 class GenerationError(DeriveError):
@@ -120,11 +120,10 @@ def when(source: Source, *cases: str) -> Source:
     def find(topic: str) -> Formula:
         general = source(topic)
         equations = [link for case in cases for link in read_chain(case, general.context)]
-        putting = r.substitute(*map(Stated, equations))
-        left, right = (
-            tidy(putting.rewrite(side, general.context))
-            for side in (general.statement.left, general.statement.right)
-        )
+        left, right = general.statement.left, general.statement.right
+        for equation in equations:
+            change = {equation.left: equation.right}
+            left, right = substitute(left, change), tidy(substitute(right, change))
         origin = f"{general.origin} when {' and '.join(map(pretty, equations))}"
         return replace(general, statement=Relation(left, "=", right), origin=origin)
 

@@ -6,9 +6,19 @@ from derive.codegen.library.tables import (
     diagnostics,
     least_squares,
     logistic,
+    ordinal,
     sampling,
     time_series,
 )
 
-_CHAPTERS = (least_squares, diagnostics, sampling, correlation, time_series, logistic, definitions)
+_CHAPTERS = (
+    least_squares,
+    diagnostics,
+    sampling,
+    correlation,
+    time_series,
+    logistic,
+    ordinal,
+    definitions,
+)
 MODULES = tuple(module for chapter in _CHAPTERS for module in chapter.MODULES)
