@@ -80,7 +80,7 @@ def find_repair(
                 continue
             if is_random(link.left) and not is_random(relation.left):
                 continue  # E[σ] = σ is no repair of E[s] = σ
-            if _clumsiness(relation) > _clumsiness(link):
+            if clumsiness(relation) > clumsiness(link):
                 continue
             mended = _rejoined(links, false, relation)
             if proved(relation):
@@ -108,7 +108,7 @@ def _candidates(link: Relation, context: Context, budget: Budget) -> Iterator[Ca
             *(_SIGN.get(s, s) for s in (comparison, link.comparison))
         )
         yield replace(link, comparison=comparison), Edit(0, link.right, link.right, words)
-    vocabulary = _vocabulary(link, context)
+    vocabulary = vocabulary_of(link, context)
     is_question = any(map(_is_operator, walk(link.left)))
 
     def rights(edits: Editor) -> Iterator[Candidate]:
@@ -176,7 +176,7 @@ def _worked_edits(link: Relation, context: Context, budget: Budget) -> Iterator[
         yield edit(times(factor, right), "with a factor {}", factor, 0.3)
 
 
-def _vocabulary(link: Relation, context: Context) -> Vocabulary:
+def vocabulary_of(link: Relation, context: Context) -> Vocabulary:
     sides = (link.left, link.right)
     nodes = [node for side in sides for node in walk(side)]
     heads = [d.head for d in context.definitions if isinstance(d.head, Sym)]
@@ -189,7 +189,7 @@ def _vocabulary(link: Relation, context: Context) -> Vocabulary:
     )
 
 
-def _clumsiness(relation: Relation) -> int:
+def clumsiness(relation: Relation) -> int:
     """How often something is written only to be cancelled, as in n + 1 − 1 or 2n/n."""
     count = 0
     for node in (*walk(relation.left), *walk(relation.right)):
