@@ -21,6 +21,24 @@ REWRITES = [
     ("general", "1 - (a - b)/a", [r.simplify()], "b/a"),
     ("general", "x^2 - 2 a x + c", [r.complete_square("x")], "(x - a)^2 + c - a^2"),
     ("general", "a + b + c", [r.reorder(2)], "c + a + b"),
+    ("general", "(a^2 - b)/(a^2 - 1)", [r.ascending()], "(b - a^2)/(1 - a^2)"),
+    ("general", "c (a - 1)(a + 1)", [r.difference_of_squares()], "c (a^2 - 1)"),
+    ("general", "1/(1 + a) + 1/(1 - a)", [r.lowest_terms()], "2/(1 - a^2)"),
+    ("general", "(a + b)/a", [r.compare_with(1)], "1 + b/a"),
+    ("general", r"\sqrt{a^2 (1 + b^2)}", [r.split_roots()], r"|a| \sqrt{1 + b^2}"),
+    ("general", r"\sqrt{a} c \sqrt{b}", [r.merge_roots()], r"c \sqrt{a b}"),
+    ("general", "expit(-a)", [r.expit_as_fraction()], r"1/(1 + \exp(a))"),
+    ("ar1", r"(\phi^h)^2", [r.multiply_exponents()], r"\phi^{2 h}"),
+    ("ar", r"\gamma_{-2} + \rho_{-1} + x_{-1}", [r.positive_lags()], r"\gamma_2 + \rho_1 + x_{-1}"),
+    ("sample", r"\sum_{i=2}^n (x_{i-1} - x_i)", [r.telescope()], "x_1 - x_n"),
+    ("general", "[k^2]_{k=1}^2", [r.write_entries()], "[1; 4]"),
+    ("sample", r"Var(\sum x_i)", [r.all_pairs("j")], r"\sum_i \sum_j Cov(x_i, x_j)"),
+    (
+        "sample",
+        r"\sum_i \sum_j x_i x_j",
+        [r.split_diagonal()],
+        r"\sum x_i^2 + 2 \sum_{i=2}^n \sum_{j=1}^{i-1} x_i x_j",
+    ),
     ("sample", r"\sum (2 x_i - c)", [r.split_sums()], r"\sum 2 x_i - \sum c"),
     ("sample", r"\sum (2 x_i - c)", [r.distribute_sums()], r"2 \sum x_i - n c"),
     ("sample", r"\sum x_i/c", [r.pull_constants()], r"\frac1c \sum x_i"),
@@ -169,6 +187,14 @@ def test_an_equation_is_taken_from_another():
     work = working("general")
     first, second = (work.suppose(text, "Given.") for text in ("x + y = a", "y = b"))
     assert pretty(first.apply(r.subtract_equations(second)).relation) == "x = a − b"
+
+
+def test_equations_for_each_index_are_stacked():
+    work = working("ar")
+    work.assume_quietly("k >= 1")
+    line = work.show(r"\gamma_k = \sum_{j=1}^p \phi_j \gamma_{k-j}", "The recursion.")
+    stacked = line.apply(r.stack("k", "p"))
+    assert [pretty(side) for side in (stacked.left, stacked.right.factors[1])] == ["γ", "φ"]
 
 
 def test_a_system_is_solved_by_elimination():

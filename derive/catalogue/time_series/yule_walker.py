@@ -6,7 +6,7 @@ from derive.catalogue.index import topic
 from derive.contexts.building import matrix, ranging
 from derive.contexts.standard import standard_context
 from derive.core.context import Autoregression, Definition, Fact
-from derive.core.expr import ONE, ZERO, Expr, Name, Relation, Stack, Sum, Sym, as_expr, call, symbol
+from derive.core.expr import ONE, Expr, Name, Relation, Stack, Sum, Sym, as_expr, call, symbol
 from derive.core.tree import substitute
 from derive.steps import rules as r
 from derive.steps.record import Derivation
@@ -186,11 +186,8 @@ def _estimates(work: Working, system: Equation) -> None:
     entries = Stack(Sym(column.name, (call("abs", K - J),)), K, J, (P, P))
     work.define(Definition(toeplitz, entries), "The sample Toeplitz matrix.")
     work.define(Definition(estimate, toeplitz**-1 * column), "The Yule–Walker estimate.")
-    variance = Sym(column.name, (ZERO,)) - estimate.T * column
-    work.define(
-        Definition(Sym(Name("sigma", accent="hat")), call("sqrt", variance)),
-        "And that of the noise.",
-    )
+    work.declare(r"\hat\gamma", P)
+    work.define(r"\hat\sigma^2 = \hat\gamma_0 - \hat\phi' \hat\gamma", "The variance of the noise.")
     spread = work.read(r"\frac{\sigma^2}{n}") * matrix("Gamma", P, P) ** -1
     law = work.distributed(estimate, "N", matrix("phi", P), spread, asymptotic=True)
     work.cite(Theorem.MANN_WALD, law, system)

@@ -45,7 +45,7 @@ from derive.steps.rules.expectations import (
     trace_linearity,
     variance_as_means,
 )
-from derive.steps.rules.lags import positive_lags
+from derive.steps.rules.lags import positive_lags, telescope
 from derive.steps.rules.logarithms import (
     combine_logs,
     combine_powers,
@@ -72,6 +72,7 @@ from derive.steps.rules.presenting import (
     difference_of_squares,
     lowest_terms,
     merge_roots,
+    multiply_exponents,
     split_roots,
 )
 from derive.steps.rules.rule import EquationRule, Rule, together
@@ -148,6 +149,7 @@ __all__ = [
     "moments",
     "move_left",
     "multiply_both",
+    "multiply_exponents",
     "positive_lags",
     "pull_constants",
     "put",
@@ -169,6 +171,7 @@ __all__ = [
     "swap_sides",
     "swap_sums",
     "symmetry",
+    "telescope",
     "to_matrices",
     "to_sums",
     "together",

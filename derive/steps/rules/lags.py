@@ -1,10 +1,10 @@
-"""Rules for the lags of a stationary series."""
+"""Rules for lagged terms."""
 
 from derive.core.context import Autoregression, Context
-from derive.core.expr import Expr, Neg, Sym
-from derive.core.tree import names
+from derive.core.expr import Add, Expr, Neg, Sum, Sym
+from derive.core.tree import names, substitute
 from derive.steps.rules.rule import Rule
-from derive.steps.terms import everywhere, positive_first, tidy
+from derive.steps.terms import everywhere, positive_first, tidy, total
 
 
 def positive_lags() -> Rule:
@@ -23,3 +23,17 @@ def positive_lags() -> Rule:
         return everywhere(expr, change)
 
     return Rule(rewrite, reason="A lag back and the same lag forward give the same covariance.")
+
+
+def telescope() -> Rule:
+    """Σ(u_j − u_{j+1}) leaves its first u and its last."""
+
+    def change(node: Expr) -> Expr:
+        match node:
+            case Sum(Add((first, second)), index, low, high):
+                ends = substitute(first, {index: low}), substitute(second, {index: high})
+                return total(map(tidy, ends))
+        return node
+
+    reason = "Neighbouring terms cancel, and only the two ends are left."
+    return Rule(lambda expr, _: everywhere(expr, change), reason=reason)

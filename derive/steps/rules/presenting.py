@@ -6,6 +6,7 @@ from itertools import combinations
 from derive.algebra.equivalence import equivalent
 from derive.core.context import Context
 from derive.core.expr import Add, Call, Div, Expr, Mul, Neg, Pow, call
+from derive.core.tree import map_children
 from derive.notation.printer import latex
 from derive.steps.rational import factored
 from derive.steps.rules.arithmetic import expanded, simplify
@@ -14,6 +15,7 @@ from derive.steps.terms import (
     Term,
     everywhere,
     is_call,
+    product,
     signed_terms,
     spelling,
     spliced,
@@ -64,6 +66,18 @@ def lowest_terms() -> Rule:
     return together(simplify(), difference_of_squares(), ascending(), reason="Simplify.")
 
 
+def multiply_exponents() -> Rule:
+    """(a^h)² becomes a^{2h}."""
+
+    def change(node: Expr) -> Expr:
+        match node:
+            case Pow(Pow(base, inner), outer):
+                return Pow(base, product(outer, inner))
+        return node
+
+    return Rule(lambda expr, _: everywhere(expr, change), reason="Multiply the exponents.")
+
+
 def split_roots() -> Rule:
     """The root of each factor is taken apart, and squares come out: √(a²b/c) = |a|√b/√c."""
 
@@ -82,7 +96,7 @@ def split_roots() -> Rule:
                 return node
             return Term.product(root(base, power) for base, power in term.powers).expr
 
-        return everywhere(expr, change)
+        return _roots_last(everywhere(expr, change))
 
     return Rule(rewrite, reason="Take the root of each factor.")
 
@@ -114,7 +128,16 @@ def merge_roots() -> Rule:
         rest = term.without(lambda base: is_call(base, "sqrt"))
         return (rest * Term.of(call("sqrt", Term.product(inside).expr))).expr
 
-    return Rule(lambda expr, _: everywhere(expr, change), reason="Gather the roots into one.")
+    reason = "Gather the roots into one."
+    return Rule(lambda expr, _: _roots_last(everywhere(expr, change)), reason=reason)
+
+
+def _roots_last(expr: Expr) -> Expr:
+    """r√n, since √n r can be misread."""
+    expr = map_children(expr, _roots_last)
+    if not isinstance(expr, Mul):
+        return expr
+    return Mul(tuple(sorted(expr.factors, key=lambda factor: is_call(factor, "sqrt"))))
 
 
 def compare_with(what: Formula) -> Rule:

@@ -1,0 +1,1 @@
+"""Measures of association between two variables."""
