@@ -142,13 +142,7 @@ class Equation(Line):
         line, work = self, self.work
         for rule in flattened(rules):
             before = line.relation
-            if isinstance(rule, Rule):
-                left, right = before.left, before.right
-                left = left if rule.side == "right" else rule.rewrite(left, work.context)
-                right = right if rule.side == "left" else rule.rewrite(right, work.context)
-                after = Relation(left, before.comparison, right)
-            else:
-                after = rule.transform(before, work.context)
+            after = rule.transform(before, work.context)
             if after == before:
                 continue
             reason = rule.worded(before.left - before.right, after.left - after.right, work.context)

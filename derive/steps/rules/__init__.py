@@ -45,6 +45,7 @@ from derive.steps.rules.expectations import (
     trace_linearity,
     variance_as_means,
 )
+from derive.steps.rules.joining import at_once
 from derive.steps.rules.lags import positive_lags, telescope
 from derive.steps.rules.logarithms import (
     combine_logs,
@@ -105,6 +106,7 @@ __all__ = [
     "as_product",
     "as_trace",
     "ascending",
+    "at_once",
     "autocovariances",
     "bilinearity",
     "both_sides",

@@ -90,6 +90,11 @@ class Rule(_Worded):
     # How the formula compares with what it is rewritten to.
     comparison: Comparison = "="
 
+    def transform(self, line: Relation, context: Context) -> Relation:
+        left = line.left if self.side == "right" else self.rewrite(line.left, context)
+        right = line.right if self.side == "left" else self.rewrite(line.right, context)
+        return Relation(left, line.comparison, right)
+
     def left(self) -> Self:
         return replace(self, side="left")
 
