@@ -9,6 +9,7 @@ from derive.notation.glossary import Glossary
 from derive.notes.arithmetic import is_arithmetic, with_values, worked
 from derive.notes.doubts import Doubt, doubts, has_small_repair, idle_moment, is_definite
 from derive.notes.entries import leaves
+from derive.notes.excuses import excuse, rivals
 from derive.notes.findings import Role, Ruling
 from derive.notes.links import Link
 from derive.notes.scope import Scope
@@ -16,7 +17,7 @@ from derive.notes.spelling import keys, mentions
 from derive.notes.weighing import Attempt, Setting, Weighed
 
 _SLIPS_REMEMBERED = 6
-_MISSHAPEN = "the shapes of its terms do not conform"
+_MISSHAPEN = "the shapes of its terms do not conform as read, which may be a slip or a convention"
 
 
 @dataclass
@@ -54,8 +55,8 @@ class Claims:
             return numbers
         if not attempt.fails:
             return attempt.ruling("claim")
-        if excuse := setting.excuse(link.text, attempt):
-            return attempt.ruling("claim", excuse)
+        if why := excuse(setting, link.text, attempt):
+            return attempt.ruling("claim", why)
         found = [*extra, *doubts(link, setting, attempt, trusted=chain.trusted)]
         return self.failing(link, setting, chain, attempt, found)
 
@@ -69,7 +70,7 @@ class Claims:
             scope.has_used_law |= setting.has_moments and setting.model.kind in ("scalar", "matrix")
             found = leaves((relation.left, relation.right), attempt.claim.context)
             scope.variables |= {leaf.name for leaf in found if not is_definite(leaf)}
-            scope.ruled_out |= {words for words, rival in setting.rivals(attempt) if rival.fails}
+            scope.ruled_out |= {words for words, rival in rivals(setting, attempt) if rival.fails}
         return attempt.ruling(role, weighed.reason)
 
     def _caveat(self, attempt: Attempt, setting: Setting) -> str:
@@ -125,17 +126,17 @@ class Claims:
             return attempt.ruling(
                 role, f"its left side has the slip found on line {chain.slip_line}"
             )
-        if echo := self._echoed(attempt, setting):
+        if echo := self._echoed(attempt, link):
             return attempt.ruling(role, echo)
         has_rows = any(m.subscript and m.name.base in ("x", "X") for m in mentions(link.text))
         if attempt.is_misshapen and (
             has_rows or setting.has_derivative
         ):  # rows or columns, by taste
-            return Ruling(role, "unreadable", _MISSHAPEN)
+            return attempt.ruling(role, _MISSHAPEN)
         if any(doubt.lasting for doubt in found) or not self.is_bridged(link, setting):
             if attempt.is_misshapen:
                 if found or not chain.trusted or not setting.is_stated:
-                    return Ruling(role, "unreadable", _MISSHAPEN)
+                    return attempt.ruling(role, _MISSHAPEN)
             elif firm := [doubt for doubt in found if not doubt.slight]:
                 return attempt.ruling(role, f"it fails as read, but {firm[0].words}")
             elif found and not has_small_repair(attempt):
@@ -156,10 +157,10 @@ class Claims:
             return False
         return setting.weigh(f"{link.left} = {after}").attempt.is_proved
 
-    def _echoed(self, attempt: Attempt, setting: Setting) -> str:
+    def _echoed(self, attempt: Attempt, link: Link) -> str:
         """A link that only repeats an earlier slip, or corrects it, is no second slip."""
         assert attempt.claim
-        if tainted := next((entry for entry in setting.entries if entry.tainted), None):
+        if tainted := next((each for each in self.scope.behind([link.text]) if each.tainted), None):
             return f"it rests on line {tainted.line}, which has a slip"
         relation = attempt.claim.links[0]
         nodes = {*walk(relation.left), *walk(relation.right)}

@@ -9,11 +9,11 @@ from derive.notes import cues
 from derive.notes.claims import ChainState, Claims
 from derive.notes.definitions import Definitions
 from derive.notes.doubts import Doubt, in_the_words
-from derive.notes.entries import leaves
+from derive.notes.entries import assumption, leaves
 from derive.notes.findings import Ruling
 from derive.notes.links import Link
 from derive.notes.scope import Scope
-from derive.notes.solving import Solving, announces, premise, sets_to_zero
+from derive.notes.solving import Solving, announces, sets_to_zero
 from derive.notes.spelling import (
     Head,
     has_derivative,
@@ -48,7 +48,7 @@ class Conditions:
         solving = self.solving
         if sets_to_zero(link):
             return self._set_to_zero(link, setting)
-        if is_number(link.right) and not is_zero(link.right) or has_derivative(link.text):
+        if (is_number(link.right) and not is_zero(link.right)) or has_derivative(link.text):
             return None
         head = head_of(link.left)
         if head and head.arguments:
@@ -122,7 +122,7 @@ class Conditions:
         self.solving.is_open = True
         other = link.left if is_zero(link.right) else link.right
         if attempt.claim and not (has_derivative(other) and not self._is_explained(attempt)):
-            if link.position and not has_derivative(other) or not self.solving.slopes:
+            if (link.position and not has_derivative(other)) or not self.solving.slopes:
                 self.solving.accept(link.text)
         return Ruling(
             "condition",
@@ -278,15 +278,13 @@ class Conditions:
                     Doubt("it may not be meant to follow from the equations before it", True)
                 )
         if (
-            cues.REDEFINING.search(link.said.near)
-            and not announces(link.sentence)
-            or "unbiased" in link.sentence
-        ):
+            cues.REDEFINING.search(link.said.near) and not announces(link.sentence)
+        ) or "unbiased" in link.sentence:
             found.append(Doubt("it may be another estimator"))
         return found
 
     def _accepted(self, link: Link, setting: Setting, ruling: Ruling, is_estimate: bool) -> Ruling:
-        if not self.solving.renamed(link) and not self.solving.slopes or not is_estimate:
+        if (not self.solving.renamed(link) and not self.solving.slopes) or not is_estimate:
             self.solving.accept(link.text)
         if is_estimate:
             self._name(link, setting)
@@ -333,7 +331,7 @@ class Conditions:
         if not before.claim or not before.fails:
             return None
         behind = setting.freeing(setting.freed, self.scope.behind([link.text, self.previous]))
-        attempt = setting.attempt(link.text, (*behind, premise(self.previous)))
+        attempt = setting.attempt(link.text, (*behind, assumption(self.previous)))
         if attempt.unread or not attempt.claim:
             return None
         if attempt.is_proved:

@@ -1,4 +1,7 @@
-"""What English words around a formula say about it. They are matched in lower case."""
+"""What English words around a formula say about it.
+
+They are matched in lower case. In the lists, ~ is a space within a phrase, and $ is any formula.
+"""
 
 import re
 
@@ -14,8 +17,9 @@ DEFINING = _any_of(
     r"set(?!ting) take choose consider with giving"
 )
 REDEFINING = _any_of(
-    r"let(?!'s|~us) (?:re)?defin\w+ denot\w+ put call means reus\w+ recycl\w+ stands?~for now new "
-    r"from~(?:here|now)~on instead another alternative(?:ly)? version this~time some~(?:books|authors)"
+    r"let(?!'s|~us) (?:re)?defin\w+ denot\w+ put call means reus\w+ recycl\w+ stands?~for now "
+    r"new from~(?:here|now)~on instead another alternative(?:ly)? version this~time "
+    r"some~(?:books|authors)"
 )
 # What follows is supposed, not claimed.
 SUPPOSING = _any_of(
@@ -36,20 +40,23 @@ GENERAL = _any_of(r"in~general (?:the|a)~general~(?:case|design|model) otherwise
 DENYING = _any_of(
     r"tempt\w+ mistakes? mistaken\w* wrong(?:ly)? incorrect(?:ly)? false fallac\w+ naive(?:ly)? "
     r"na\u00efve not~(?:true|hold|valid|the~case|say|write|have|follow|mean|conclude|generally) "
-    r"(?:can|do|does|did)n?['\u2019]?n?o?['\u2019]?t~(?:hold|say|write|have|follow|conclude|claim) "
+    r"(?:can|do|does|did)(?:~?not|n?['’]t)~(?:hold|say|write|have|follow|conclude|claim) "
     r"fails? no~longer~(?:holds?|true|have) might~(?:think|guess|expect|hope) disprove "
     r"contradiction (?:spot|find)~the~error would misconception pitfall trap erroneous(?:ly)?"
 )
 ROUGH = _any_of(
     r"approximat\w+ roughly asymptotic\w* in~the~limit large[-~]samples? large~\$ taylor "
-    r"first[-~]order~(?:expansion|term)s? up~to~(?:an?~)?(?:\w+~)?(?:constants?|factors?|terms?|order) ignor\w+ dropping omitting neglect\w+ proportional"
+    r"first[-~]order~(?:expansion|term)s? "
+    r"up~to~(?:an?~)?(?:\w+~)?(?:constants?|factors?|terms?|order) ignor\w+ dropping omitting "
+    r"neglect\w+ proportional"
 )
 # An equation is being solved.
 SOLVING = _any_of(
-    r"to~zero to~0 to~\$ equals?~zero (?:is|are|be)~zero vanish\w* solv\w+ solutions? equat(?:e|ing) "
-    r"first[-~]order~conditions? focs? (?:normal|score|likelihood|estimating|moment)~equations? "
-    r"stationary~points? critical~points? (?:at|for)~(?:the|a)~(?:minimum|maximum|optimum) "
-    r"match(?:ing)? set(?:ting)?~[^.]{0,40}equal"
+    r"to~zero to~0 to~\$ equals?~zero (?:is|are|be)~zero vanish\w* solv\w+ solutions? "
+    r"equat(?:e|ing) first[-~]order~conditions? focs? "
+    r"(?:normal|score|likelihood|estimating|moment)~equations? stationary~points? "
+    r"critical~points? (?:at|for)~(?:the|a)~(?:minimum|maximum|optimum) match(?:ing)? "
+    r"set(?:ting)?~[^.]{0,40}equal"
 )
 CONSEQUENCE = _any_of(
     r"so hence thus therefore gives? giving yields? yielding rearrang\w+ becomes? divid\w+ "
@@ -59,14 +66,15 @@ CONSEQUENCE = _any_of(
 OTHER_METHOD = _any_of(
     r"weighted wls gls generali[sz]ed~least ridge lasso penali[sz]\w+ shrink\w* instrument\w* "
     r"2sls origin (?:no|without(?:~an|~the)?)[-~](?:intercept|constant) constrained restricted "
-    r"bayes\w* posterior reverse another~estimator alternative~estimator (?:linear|other)~estimators? "
-    r"logistic poisson total~least omitted omit misspecif\w+ measurement~error newton gradient~descent"
+    r"bayes\w* posterior reverse another~estimator alternative~estimator "
+    r"(?:linear|other)~estimators? logistic poisson total~least omitted omit misspecif\w+ "
+    r"measurement~error newton gradient~descent"
 )
 # The errors may not have one variance and no correlation, or the regressors may be random.
 OTHER_ERRORS = _any_of(
-    r"heteros[ck]edastic\w* (?<!un)(?<!not~)correlated~errors autocorrelat\w+ serial(?:ly)?~correlat\w+ "
-    r"(?:unequal|different|non-?constant)~variances? random~(?:regressors?|design|covariates?) "
-    r"cluster\w* endogen\w+ without~replacement"
+    r"heteros[ck]edastic\w* (?<!un)(?<!not~)correlated~errors autocorrelat\w+ "
+    r"serial(?:ly)?~correlat\w+ (?:unequal|different|non-?constant)~variances? "
+    r"random~(?:regressors?|design|covariates?) cluster\w* endogen\w+ without~replacement"
 )
 NORMAL = _any_of(r"normal(?!~equations?)(?:ly|ity)? gaussian")
 INDEPENDENT = _any_of(r"independen\w+ uncorrelated i\.?i\.?d\.? random~sample")
@@ -75,18 +83,20 @@ CENTRED = _any_of(
 )
 # What else a name may be said to be, in words that are not turned into a fact.
 PROPERTY = _any_of(
-    r"idempotent orthogonal\w* orthonormal projections? diagonal(?!~(?:entr|elem)) unit~(?:length|norm|vector|variance) "
-    r"binary dummy indicator ranks eigen\w+ (?:sum|add)s?~(?:up~)?to standardi[sz]ed normali[sz]ed "
-    r"inverse square~root balanced (?:equally|evenly)~spaced null~space column~space cholesky "
-    r"perpendicular transformed scaled contrasts?"
+    r"idempotent orthogonal\w* orthonormal projections? diagonal(?!~(?:entr|elem)) "
+    r"unit~(?:length|norm|vector|variance) binary dummy indicator ranks eigen\w+ "
+    r"(?:sum|add)s?~(?:up~)?to standardi[sz]ed normali[sz]ed inverse square~root balanced "
+    r"(?:equally|evenly)~spaced null~space column~space cholesky perpendicular transformed "
+    r"scaled contrasts?"
 )
 SYMMETRIC = _any_of(r"symmetric positive[-~](?:semi-?)?definite covariance~matrix")
 FAMILY = _any_of(
     r"poisson bernoulli exponential(?:ly)? uniform(?:ly)? binomial geometric gamma density"
 )
 SPECIAL_DESIGN = _any_of(
-    r"binary dumm(?:y|ies) indicators? standardi[sz]ed orthonormal orthogonal~(?:columns|design|predictors|regressors) "
-    r"balanced (?:equally|evenly)~spaced perfect(?:ly)? rank[-~]deficient singular generali[sz]ed~inverse"
+    r"binary dumm(?:y|ies) indicators? standardi[sz]ed orthonormal "
+    r"orthogonal~(?:columns|design|predictors|regressors) balanced (?:equally|evenly)~spaced "
+    r"perfect(?:ly)? rank[-~]deficient singular generali[sz]ed~inverse"
 )
 _FILLER = (
     r"(?:[ :(]|that|also|now|further|only|we|have|is|are|the|a|condition|constraint|to|be|and|$)*$"

@@ -19,10 +19,12 @@ _FORMULA = re.compile(r"\$([^$]*)\$")
 _LISTED = re.compile(r"\$([A-Za-z])_\{?1\}?\$.{0,30}dots.{0,8}\$\1_\{?n\b")
 _MOMENT_IN_WORDS = re.compile(r"\b(mean|expectation|expected value|variance) \$([^$=~<>]+)\$")
 _ERROR_VARIANCE = re.compile(
-    r"\berrors?\b[^.;]*\b(?:ha(?:s|ve)|with|and)(?: \w+){0,3} (?:co)?variances?(?: matrix)? \$([^$=~<>]+)\$"
+    r"\berrors?\b[^.;]*\b(?:ha(?:s|ve)|with|and)(?: \w+){0,3} "
+    r"(?:co)?variances?(?: matrix)? \$([^$=~<>]+)\$"
 )
 _OF_ONE_NAME = re.compile(
-    r"(?:\\\w+ ?|[{} ])*(E|V|[Vv]ar|[Cc]ov)[} ]*(?:\\left|\\[bB]igl?)? ?[(\[](.*?)(?:(?:\\mid|\|).*?)?(?:\\right|\\[bB]igr?)? ?[)\]]"
+    r"(?:\\\w+ ?|[{} ])*(E|V|[Vv]ar|[Cc]ov)[} ]*(?:\\left|\\[bB]igl?)? ?[(\[]"
+    r"(.*?)(?:(?:\\mid|\|).*?)?(?:\\right|\\[bB]igr?)? ?[)\]]"
 )
 _MODEL_NAMES = {"x", "y", "X", "n", "i", "j", "beta", "epsilon", "sigma", "I"}
 

@@ -13,6 +13,7 @@ from derive.notes import cues
 from derive.notes.claims import ChainState, Claims
 from derive.notes.doubts import Doubt
 from derive.notes.entries import Entry, folded, leaves
+from derive.notes.excuses import excuse
 from derive.notes.findings import Ruling
 from derive.notes.links import Link
 from derive.notes.scope import Scope
@@ -54,8 +55,10 @@ class Definitions:
         if (
             not head
             or link.sign == "=:"
-            or head.key in keys(link.right) - set(head.arguments)
-            and not self._changes_form(head, link)
+            or (
+                head.key in keys(link.right) - set(head.arguments)
+                and not self._changes_form(head, link)
+            )
         ):
             return None
         earlier = self.scope.definition(head)
@@ -184,20 +187,16 @@ class Definitions:
         if setting.model.kind == "series" or link.supposed:
             return None
         is_borrowed = not setting.is_stated and head.key.base not in ("x", "y", "X", "n")
-        if (
-            is_borrowed
-            and head.key.base not in ("beta", "epsilon")
-            or cues.DEFINING.search(link.said.near)
-            and head.key.base not in ("n", "y")
+        if (is_borrowed and head.key.base not in ("beta", "epsilon")) or (
+            cues.DEFINING.search(link.said.near) and head.key.base not in ("n", "y")
         ):
             if not setting.has_moments:
                 return self.define(link.left, link.right, link, setting)
         attempt = setting.attempt(link.text)
         if not attempt.fails:
             return None
-        doubt = Doubt(
-            "it may describe the model rather than follow from it", link.next_side is not None
-        )
+        words = "it may describe the model rather than follow from it"
+        doubt = Doubt(words, link.next_side is not None, lasting=head_of(link.right) is not None)
         ruling = self.claims.rule(link, setting, chain, doubt)
         if ruling.verdict == "undecided":
             self.scope.suppose(link.text, link.left, "section", link.line, lapsed=True)
@@ -211,7 +210,7 @@ class Definitions:
         is_at_a_point = bool(head.arguments) and (
             any(a.accent for a in head.arguments) and not (earlier and earlier.head == head)
         )
-        if is_at_a_point or link.supposed and not cues.DEFINING.search(link.said.near):
+        if is_at_a_point or (link.supposed and not cues.DEFINING.search(link.said.near)):
             return None
         if attempt.claim and not attempt.fails:
             return None
@@ -225,20 +224,19 @@ class Definitions:
                 return Ruling(
                     "definition", None, "it goes back to the standard meaning", usual.relation
                 )
-        excuse = setting.excuse(link.text, attempt) if attempt.claim else ""
-        if excuse.startswith("it holds if") and not is_announced:
+        why = excuse(setting, link.text, attempt) if attempt.claim else ""
+        if why.startswith("it holds if") and not is_announced:
             return None
         has_new_arguments = bool(
             earlier and earlier.head and earlier.head.arguments != head.arguments and head.arguments
         )
-        is_own = not earlier and (bool(excuse) or self._standard_key(head, setting) not in _SETTLED)
+        is_own = not earlier and (bool(why) or self._standard_key(head, setting) not in _SETTLED)
         is_other = (
             not attempt.claim
-            or attempt.is_misshapen
-            and not earlier
+            or (attempt.is_misshapen and not earlier)
             or self._has_new_names(attempt, setting)
         )
-        if is_announced and (earlier or is_own) or has_new_arguments or is_own or is_other:
+        if (is_announced and (earlier or is_own)) or has_new_arguments or is_own or is_other:
             return self.define(
                 link.left,
                 link.right,
@@ -272,15 +270,16 @@ class Definitions:
         return Glossary(setting.model.context).aliases.get(head.key, head.key)
 
     def _has_new_names(self, attempt: Attempt, setting: Setting) -> bool:
-        """Whether the right side rests on a free name that the old meaning has nothing to do with."""
+        """Whether the right side rests on a free name that the old meaning lacks."""
         assert attempt.claim
         relation, context = attempt.claim.links[0], attempt.claim.context
         model = Glossary(setting.model.context)
-        old, new = (
-            {leaf.name for leaf in leaves([side], context)}
-            for side in (relation.left, relation.right)
+        old = {leaf.name for leaf in leaves([relation.left], context)}
+        return any(
+            not model.has(leaf.name, len(getattr(leaf, "indices", ())))
+            and (leaf.name not in {*old, Name("n")} or model.knows(leaf.name))
+            for leaf in leaves([relation.right], context)
         )
-        return any(not model.knows(name) and name != Name("n") for name in new - old)
 
     def define(
         self, name: str, body: str, link: Link, setting: Setting, *, doubtful: bool = False
@@ -363,10 +362,8 @@ class Definitions:
                 return
         if self._is_standard(head, setting):
             is_usual = not cues.OTHER_METHOD.search(self.scope.section_words)
-            if (
-                not self._is_defined(head, setting)
-                or is_usual
-                and self._standard_key(head, setting) in _SETTLED
+            if not self._is_defined(head, setting) or (
+                is_usual and self._standard_key(head, setting) in _SETTLED
             ):
                 return
         self.scope.forget(head)

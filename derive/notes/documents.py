@@ -40,7 +40,7 @@ def proofread(
     warnings: list[str] = []
     for document in _outermost(documents):
         markdown = document.path.suffix.lower() not in LATEX
-        listed = list(sentences(passages(document.tokens, markdown=markdown)))
+        listed = sentences(passages(document.tokens, markdown=markdown))
         reader = Proofreader(document.sources)
         for done, sentence in enumerate(listed):
             if progress:

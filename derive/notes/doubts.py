@@ -42,7 +42,7 @@ class Doubt:
 
 
 def doubts(link: Link, setting: Setting, attempt: Attempt, *, trusted: bool) -> Iterator[Doubt]:
-    """`trusted` says that another link of the chain was proved, so that it is being read rightly."""
+    """`trusted` says that another link of the chain was proved, so it is being read rightly."""
     assert attempt.claim
     yield from in_the_words(link, setting)
     yield from in_the_names(attempt.claim, link, setting, trusted=trusted)
@@ -219,7 +219,7 @@ def idle_moment(claim: Claim) -> str:
             found = leaves([argument], context)
             has_data = any(leaf.name.base in ("x", "X") for leaf in found)
             if has_data and not any(law_of(leaf.name, context) for leaf in found):
-                return f"the model holds {pretty(argument)} fixed, so {pretty(moment)} may mean something else"
+                return f"{pretty(moment)} may mean something else, as the model holds x fixed"
     return ""
 
 

@@ -53,6 +53,12 @@ class Entry:
         return keys(self.text)
 
 
+@lru_cache(maxsize=256)
+def assumption(text: str) -> Entry:
+    """One entry for one text, so that the contexts made with it are found again."""
+    return Entry("assume", text)
+
+
 @dataclass(frozen=True)
 class Folded:
     context: Context

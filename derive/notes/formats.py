@@ -45,7 +45,7 @@ _MARKDOWN_NOISE = re.compile(
       (?P<escaped>\\[`%])
     | <!--\s*derive:(?P<directive>[^\n]*?)-->
     | <!-- .*? (?:-->|\Z)
-    | <(?P<code>pre|code|script|style)\b .*? (?:</(?P=code)>|\Z)
+    | <(?P<code>pre|code|script|style)\b [^<]*+ (?:<(?!/?(?P=code)) [^<]*+)*+ </(?P=code)>
     | \$`(?P<github>[^`\n]+)`\$
     | \{\{<\s*include\s+(?P<included>[^\s>]+)\s*>\}\}
     | (?P<computed>(?<!`)(?P<ticks>`{1,3})(?!`) (?:[^\n]|\n(?!\s*\n)){1,2000}? (?P=ticks))

@@ -62,7 +62,9 @@ class Link:
 def is_supposed(said: Said, previous: Said | None) -> bool:
     """`previous` is the relation before it in the sentence, if that one was supposed."""
     near, sides = said.near, said.statement.sides
-    if cues.JUST_SUPPOSED.search(near) or cues.HYPOTHESIS.search(near[-30:]) and not said.displayed:
+    if cues.JUST_SUPPOSED.search(near) or (
+        cues.HYPOTHESIS.search(near[-30:]) and not said.displayed
+    ):
         return True
     if cues.NULL.search(near) or (said.displayed and re.match("assum(ed|ption)[ \\d]*[.:]", near)):
         return True

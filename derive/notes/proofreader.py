@@ -24,7 +24,8 @@ _SUM_OVER_DATA = re.compile(
     r"\\(?:sum|prod) ?_ ?\{ ?([in]) ?= ?1 ?\} ?\^ ?\{? ?([nNm])(?![a-z_]| ?[-+] ?1 ?\})"
 )
 _TEX_LETTER = re.compile(
-    r"\\(?:text\w*|mathrm|operatorname|mathcal|begin|end)\{[^{}]*\}|\\[A-Za-z]+|[A-Za-z]{3,}|[A-Za-z]"
+    r"\\(?:text\w*|mathrm|operatorname|mathcal|begin|end)\{[^{}]*\}"
+    r"|\\[A-Za-z]+|[A-Za-z]{3,}|[A-Za-z]"
 )
 
 
@@ -102,8 +103,8 @@ class Proofreader:
                 scope.suppose(rest, rest, "document", place.line)
         else:
             raise DocumentError(
-                f"{place}: '{directive.text}' is not an instruction. Use skip, off, on, let, assume, "
-                f"or context with one of {', '.join(context_names())}, auto."
+                f"{place}: '{directive.text}' is not an instruction. Use skip, off, on, let, "
+                f"assume, or context with one of {', '.join(context_names())}, auto."
             )
 
     def _statement(self, said: Said, supposed: bool, beside_supposition: bool) -> list[Finding]:
@@ -212,10 +213,8 @@ class Proofreader:
                 self._letters = {old: new for old, new in ((row, "i"), (size, "n")) if old != new}
             else:
                 self._letters = {}
-        if (
-            not self._letters
-            or "~" in statement.signs
-            and text.lstrip("\\mathcl{ ").startswith("N")
+        if not self._letters or (
+            "~" in statement.signs and text.lstrip("\\mathcl{ ").startswith("N")
         ):
             return text
         return _TEX_LETTER.sub(lambda letter: self._letters.get(letter[0], letter[0]), text)

@@ -12,6 +12,7 @@ from derive.notes.conditions import Conditions
 from derive.notes.declarations import moment_of_one_name, state_law
 from derive.notes.definitions import Definitions
 from derive.notes.doubts import Doubt, in_the_words
+from derive.notes.excuses import excuse
 from derive.notes.findings import Role, Ruling
 from derive.notes.links import Link
 from derive.notes.models import model_stated_by, model_with_mean, sample_of, standard_model
@@ -61,6 +62,8 @@ class Roles:
             return Ruling("assumption", None, "it is the condition of a conditional distribution")
         if any(re.fullmatch(r"\\[lc]?dots|\.\.\.", side) for side in (link.left, link.right)):
             return Ruling("assumption" if link.supposed else "claim", None, "one side is only dots")
+        if link.supposed and head and head_of(link.right) and not link.is_alone:
+            return Ruling("assumption", None, "it is supposed")
         if head and link.sign == ":=" and head.key in keys(link.right) - set(head.arguments):
             return Ruling("definition", None, "it is an update, not an equation")
         if not link.left or not link.right:
@@ -181,7 +184,7 @@ class Roles:
             if not inside or not inside <= noises or "sum" in link.left or not link.is_alone:
                 return None
             weighed = setting.weigh(link.text)
-            if weighed.attempt.is_proved or setting.excuse(link.text, weighed.attempt):
+            if weighed.attempt.is_proved or excuse(setting, link.text, weighed.attempt):
                 return (
                     None if not link.supposed else _assumed("it holds in the model", setting, link)
                 )
@@ -191,8 +194,7 @@ class Roles:
             return _assumed("it describes the errors", setting, link)
         key, known = head.key, Glossary(setting.model.context)
         if (
-            scope.definition(head)
-            and key not in noises
+            (scope.definition(head) and key not in noises)
             or has_moments(link.right)
             or has_derivative(link.right)
         ):
@@ -218,7 +220,9 @@ class Roles:
         if not holds:
             if key in noises and not (link.supposed or is_new or link.is_alone):
                 return None
-            is_free = not is_column and key not in noises or not head.indexed and not is_regression
+            is_free = (not is_column and key not in noises) or (
+                not head.indexed and not is_regression
+            )
             state_law("?" * is_free + about, text, scope, link.line)
         return _assumed("it describes the distribution", setting, link)
 
@@ -236,7 +240,9 @@ class Roles:
         filled = with_values(attempt, values)
         if filled and is_arithmetic(filled) and not link.supposed:
             ruling = worked(filled, attempt.relation)
-            is_formula = not head and link.position > 0 or link.next_side is not None and not head
+            is_formula = (not head and link.position > 0) or (
+                link.next_side is not None and not head
+            )
             if ruling.verdict == "proved" or is_formula:
                 return self._figured(ruling, link, setting, chain)
         is_small = re.fullmatch(r"-?[012]", link.right) or is_plain_constant(link.right)
@@ -270,7 +276,7 @@ class Roles:
         model = Glossary(self.setting(link).model.context)
         is_index = link.left in ("i", "j", "k", "h", "t")
         has_own_names = any(not model.knows(key) for key in keys(link.text) - {Name("I")})
-        is_lasting = has_own_names and not head_of(link.left) or "throughout" in link.sentence
+        is_lasting = (has_own_names and not head_of(link.left)) or "throughout" in link.sentence
         reach: Reach = (
             "paragraph"
             if is_passing or is_index
@@ -315,15 +321,13 @@ class Roles:
         known = Glossary(setting.model.context)
         own = {entry.head.key for entry in setting.entries if entry.head}
         is_derived = any(
-            key in own or known.aliases.get(key, key) in known.defined and key.accent != "bar"
+            key in own or (known.aliases.get(key, key) in known.defined and key.accent != "bar")
             for key in keys(link.text)
         )
         is_simple = is_plain_constant(link.right) or any(map(head_of, (link.left, link.right)))
         is_modelled = (
-            setting.has_moments
-            and setting.model.kind != "general"
-            or setting.model.kind == "series"
-        )
+            setting.has_moments and setting.model.kind != "general"
+        ) or setting.model.kind == "series"
         return is_simple and not is_derived and not is_modelled and len(mentions(link.text)) < 6
 
 

@@ -12,11 +12,12 @@ from derive.notation.glossary import Glossary
 from derive.notation.usage import Mention
 from derive.notes.entries import Entry
 from derive.notes.models import Model, standard_model, with_width
-from derive.notes.spelling import Head, key_of, keys, mentions, parsed
+from derive.notes.spelling import Head, has_moments, key_of, keys, mentions, parsed
 
 Reach: TypeAlias = Literal["paragraph", "section", "model", "document"]
 MOST_CONDITIONS = 8
 MOST_DEFINITIONS = 60  # behind one link
+_COMMON = {Name(base) for base in ("x", "y", "X", "n", "I", "E", "sigma", "epsilon", "beta")}
 _REFITTED = {"e", "gamma", "rho", "s", "h", "ell", "L"}
 
 
@@ -79,8 +80,7 @@ class Scope:
             self.conditions = [
                 each if each.reach in ("model", "document") else replace(each, lapsed=True)
                 for each in self.conditions
-                if each.reach != "paragraph"
-                and self.section - each.entry.section < 3
+                if (each.reach != "paragraph" and self.section - each.entry.section < 3)
                 or each.reach in ("model", "document")
             ]
         if opens != "sentence":
@@ -113,7 +113,7 @@ class Scope:
         known = Glossary(model.context)
         for key in [key for key in self.definitions if known.knows(key)]:
             is_refitted = key.accent == "hat" or key.base in _REFITTED
-            if is_refitted and (previous or model.kind == "series") or key in known.series:
+            if (is_refitted and (previous or model.kind == "series")) or key in known.series:
                 del self.definitions[key]
         for key in [key for key in self.clouded if known.knows(key)]:
             del self.clouded[key]
@@ -144,10 +144,19 @@ class Scope:
 
     def behind(self, texts: Iterable[str]) -> tuple[Entry, ...]:
         """The shapes, laws and definitions on which the formulas rest, in an order to read them."""
+        texts = list(texts)
+        found, used = self._closure(texts)
+        is_random = any(map(has_moments, (*texts, *(entry.text for entry in found))))
+        laws = [law for law in self.laws.values() if is_random or law.uses & used - _COMMON]
+        if laws:
+            found, used = self._closure([*texts, *(law.text for law in laws)])
+        shapes = [self.shapes[key] for key in used if key in self.shapes]
+        return (*_in_order(shapes), *_in_order([*found, *laws]))
+
+    def _closure(self, texts: list[str]) -> tuple[set[Entry], set[Name]]:
         found: set[Entry] = set()
         seen: set[Name] = set()
-        pending = [key for text in texts for key in keys(text)]
-        pending += [key for law in self.laws.values() for key in law.uses]
+        pending = [key for text in texts for key in sorted(keys(text), key=repr)]
         while pending and len(found) < MOST_DEFINITIONS:
             key = pending.pop()
             if key in seen:
@@ -160,9 +169,7 @@ class Scope:
                     found.add(entry)
                     pending += sorted(entry.uses - _arguments(entry), key=repr)
                     entries += entry.pinned
-        used = seen.union(*(entry.uses for entry in found))
-        shapes = [self.shapes[key] for key in used if key in self.shapes]
-        return (*_in_order(shapes), *_in_order([*found, *self.laws.values()]))
+        return found, seen.union(*(entry.uses for entry in found))
 
     def model_for(self, texts: Iterable[str]) -> tuple[Model, bool]:
         """The model in which to read the formulas, and whether the document stated it."""
@@ -182,7 +189,7 @@ class Scope:
         has_line = not has_matrices and any(map(_shows_a_line, used))
         stated, usual = self.model, self.model or self.guess
         kind = usual.kind if usual else None
-        if name == "logistic" and kind != "series" or (kind == "logistic" and stated):
+        if (name == "logistic" and kind != "series") or (kind == "logistic" and stated):
             is_wide = has_matrices or any(m.name == Name("beta") and not m.subscript for m in used)
             was_wide = (
                 usual and usual.context.name == "logistic" and not has_line and _is_wide(usual)
@@ -199,8 +206,7 @@ class Scope:
             return standard_model("simple")
         is_fitted = any(
             m.name.base in ("beta", "b", "SSE", "RSS")
-            or m.name.accent == "hat"
-            and m.name.base in "yY"
+            or (m.name.accent == "hat" and m.name.base in "yY")
             for m in used
         )
         if stated and not (kind == "sample" and name == "simple" and is_fitted):

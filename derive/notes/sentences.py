@@ -1,7 +1,7 @@
 """A document as sentences, each with the statements made in it and the words around them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from derive.notes import cues
@@ -152,13 +152,14 @@ def _tidy(text: str) -> str:
     return " ".join(text.split())
 
 
-def sentences(passages: Iterable[Passage]) -> Iterator[Sentence]:
+def sentences(passages: Iterable[Passage]) -> list[Sentence]:
     gatherer = _Gatherer()
     for block, passage in enumerate(passages):
         if passage.maths:
             gatherer.maths(passage, block)
         else:
             gatherer.prose(passage.tokens)
-    gatherer.pending = "sentence"
-    gatherer.flush()
-    return iter(gatherer.done)
+    for _ in range(2):  # the last sentence, then any comment after it
+        gatherer.pending = "sentence"
+        gatherer.flush()
+    return [each for each in gatherer.done if each.words or each.directives]

@@ -12,7 +12,7 @@ from derive.core.tree import walk
 from derive.notation.printer import latex
 from derive.notation.reader import read
 from derive.notes import cues
-from derive.notes.entries import Entry
+from derive.notes.entries import Entry, assumption
 from derive.notes.links import Link
 from derive.notes.scope import formula_in
 from derive.notes.spelling import (
@@ -51,7 +51,7 @@ class Solving:
         self.restart()
         self.unknowns, self.objective, self.is_complete = list(head.arguments), name, True
         for key, argument in zip(head.arguments, arguments, strict=True):
-            self.slopes[key] = premise(rf"\frac{{\partial {name}}}{{\partial {argument}}} = 0")
+            self.slopes[key] = assumption(rf"\frac{{\partial {name}}}{{\partial {argument}}} = 0")
 
     def restart(self) -> None:
         self.unknowns, self.slopes, self.rows, self.solved = [], {}, [], set()
@@ -70,13 +70,13 @@ class Solving:
             self.objective = body
         self.unknowns += [name for name in dict.fromkeys(variables) if name not in self.unknowns]
         if len(variables) == 1 and body:
-            self.slopes[variables[0]] = premise(f"{side} = 0")
+            self.slopes[variables[0]] = assumption(f"{side} = 0")
 
     def simplify(self, derivative: str, worked: str) -> None:
         """A slope that has been worked out, with proof, is a quicker premise in that form."""
         body, variables = _differentiated(derivative)
         if body and len(variables) == 1 and variables[0] in self.slopes and not is_number(worked):
-            self.slopes[variables[0]] = premise(f"{worked} = 0")
+            self.slopes[variables[0]] = assumption(f"{worked} = 0")
 
     def concerns(self, link: Link) -> bool:
         """Whether the link could be a row: it is about an unknown, or about its estimate."""
@@ -138,21 +138,23 @@ class Solving:
             for each in setting.conditions(text, lapsed=False)
             if (names := keys(formula_in(each.text))) & used and names.isdisjoint(self.unknowns)
         )
-        return setting.attempt(text, first + named + rest + supposed + premises)
+        # The premises give the unknowns their shapes, which the estimates then take.
+        early = tuple(
+            each
+            for each in premises
+            if each.uses.isdisjoint(estimates) and set(shaped).isdisjoint(rest)
+        )
+        late = tuple(each for each in premises if each not in early)
+        return setting.attempt(text, first + early + named + rest + supposed + late)
 
     def accept(self, text: str) -> None:
-        self.rows = [*self.rows[-MOST_ROWS:], premise(text)]
+        self.rows = [*self.rows[-MOST_ROWS:], assumption(text)]
 
 
 def _head(text: str) -> Head:
     head = head_of(text)
     assert head
     return head
-
-
-@lru_cache(maxsize=256)
-def premise(text: str) -> Entry:
-    return Entry("assume", text)
 
 
 @lru_cache(maxsize=256)

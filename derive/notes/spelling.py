@@ -13,7 +13,8 @@ from derive.notation.usage import Mention, usage_of
 _INDEX = re.compile(r"[ijklt]+|[ijkltn]\d*[ijk]?|\d[ijt]")
 _SQUARED_NAMES = {"s", "S", "sigma", "R", "r", "chi", "tau", "omega", "eta"}
 _MOMENT = re.compile(
-    r"(?<![A-Za-z])(([Vv]ar|[Cc]ov|[Cc]orr?|SD|sd|SE|se|[Bb]ias|E)(?![A-Za-z])|V\}? ?(\\left)?[(\[])"
+    r"(?<![A-Za-z])(([Vv]ar|[Cc]ov|[Cc]orr?|SD|sd|SE|se|[Bb]ias|E)(?![A-Za-z])"
+    r"|V\}? ?(\\left)?[(\[])"
 )
 _DERIVATIVE = re.compile(
     r"\\partial|\\nabla|\\[dt]?frac ?\{ ?(\\\w+\{)?d(?![a-z]{2})|\bd[^ ]* ?/ ?d|'\("

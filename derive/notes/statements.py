@@ -7,6 +7,11 @@ from dataclasses import dataclass, field
 from derive.notes.macros import Stream
 from derive.notes.sources import DIRECTIVE, REMARK, Token, joined
 
+
+def _commands(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
 _SIGNS = {
     "=": "= \\eq",
     ":=": "\\coloneqq \\coloneq \\triangleq \\doteq \\defeq ≔ ≜",
@@ -25,25 +30,23 @@ _SIGNS = {
 }
 SIGN_OF = {spelling: sign for sign, spelt in _SIGNS.items() for spelling in spelt.split()}
 EQUALITIES = frozenset({"=", ":=", "=:", "≡", "set="})
-_ARROWS = frozenset(
-    "\\Rightarrow \\Longrightarrow \\implies \\iff \\Leftrightarrow \\Longleftrightarrow "
-    "\\therefore \\leftrightarrow \\leadsto ⇒ ⇔ ⟹ ⟺".split()
+_ARROWS = _commands(
+    r"\Rightarrow \Longrightarrow \implies \iff \Leftrightarrow \Longleftrightarrow \therefore "
+    r"\leftrightarrow \leadsto ⇒ ⇔ ⟹ ⟺"
 )
 _GAPS = frozenset({"\\quad", "\\qquad", "\\hspace", "\\hfill"})
-_IGNORED = frozenset(
-    "\\nonumber \\notag \\displaystyle \\textstyle \\scriptstyle \\limits \\nolimits \\qedhere "
-    "\\allowbreak \\small \\large \\Large \\normalsize \\footnotesize \\pause \\xspace \\relax "
-    "\\! \\hline \\protect \\qed \\blacksquare \\square \\checkmark \\displaybreak \\mathopen \\mathclose".split()
+_IGNORED = _commands(
+    r"\nonumber \notag \displaystyle \textstyle \scriptstyle \limits \nolimits \qedhere "
+    r"\allowbreak \small \large \Large \normalsize \footnotesize \pause \xspace \relax \! \hline "
+    r"\protect \qed \blacksquare \square \checkmark \displaybreak \mathopen \mathclose"
 )
 _SPACES = frozenset({"\\,", "\\;", "\\:", "\\ ", "~", "\\enspace", "\\thinspace", "\\space", "\\"})
-_DROPPED = frozenset(
-    "\\label \\tag \\color \\phantom \\vphantom \\hphantom \\vspace \\eqref \\ref".split()
+_DROPPED = _commands(r"\label \tag \color \phantom \vphantom \hphantom \vspace \eqref \ref")
+_UNWRAPPED = _commands(
+    r"\boxed \ensuremath \lefteqn \smash \mathclap \cancel \bcancel \alert \shoveleft "
+    r"\shoveright \mathrel \Aboxed \llap \rlap \textcolor \underbrace \overbrace \underbracket"
 )
-_UNWRAPPED = frozenset(
-    "\\boxed \\ensuremath \\lefteqn \\smash \\mathclap \\cancel \\bcancel \\alert \\shoveleft "
-    "\\shoveright \\mathrel \\Aboxed \\llap \\rlap \\textcolor \\underbrace \\overbrace \\underbracket".split()
-)
-_TEXTS = frozenset("\\text \\mbox \\textrm \\textit \\textbf \\textnormal \\mathrm \\hbox".split())
+_TEXTS = _commands(r"\text \mbox \textrm \textit \textbf \textnormal \mathrm \hbox")
 _LAYOUT = re.compile(
     r"\\(begin|end) *\{(equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|math"
     r"|dmath|IEEEeqnarray|aligned|alignedat|split|gathered|multlined|array|d?cases)\*?\}"
@@ -146,10 +149,13 @@ def _continues(held: _Piece, piece: _Piece, after_words: bool) -> bool:
 def _statement(piece: _Piece) -> Statement:
     sides = []
     for sign, tokens in zip([None, *piece.signs], piece.sides, strict=True):
-        first = next((token for token in tokens if not token.text.isspace()), sign)
+        start = sign.origin if sign else 0
+        # A macro's argument may be set before its body, which is located at the macro's name.
+        origins = [token.origin for token in tokens if not token.text.isspace()]
+        origin = min((each for each in origins if each > start), default=start)
         text = " ".join(joined(tokens).split())
         text = re.sub(r"(?<!\\right)(?<!\\right )(?<!\.\.)[ .]+$", "", text)
-        sides.append(Side(text, first.origin if first else 0))
+        sides.append(Side(text, origin))
     signs = tuple(sign.text for sign in piece.signs)
     return Statement(tuple(sides), signs, "⇒" in piece.separator, "\n" in piece.separator)
 

@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from derive.contexts.letting import with_shapes
 from derive.contexts.reading import read_claim
-from derive.contexts.rivals import rival_claims
 from derive.core.budget import Budget
 from derive.core.claim import Claim, Counterexample, Repair, Verdict
 from derive.core.errors import DeriveError, OutOfReachError
-from derive.core.expr import Expr, Name, Relation, Sym
-from derive.core.tree import free_symbols, substitute
+from derive.core.expr import Name, Relation, Sym
 from derive.notation.glossary import Glossary
 from derive.notation.reader import UnreadableError, read
 from derive.notes import cues
@@ -297,107 +295,6 @@ class Setting:
 
     def _is_old_letter(self, entry: Entry) -> bool:
         return entry.section < self.scope.section and not entry.echo
-
-    def excuse(self, text: str, failing: Attempt) -> str:
-        """A reading that is not intended, but not ruled out, under which the link holds."""
-        active = self.conditions(text, lapsed=False)
-        for condition in self.conditions(text, lapsed=True):
-            if condition not in active and self.supposing(text, (*active, condition)).seems_true:
-                return f"it holds if {condition.text}, as on line {condition.line}"
-        for entry in self.loose:
-            if entry.doubtful and (entry.kind == "let" or entry.section < self.scope.section):
-                usual = tuple(e for e in self.loose if e is not entry)
-                if any(
-                    self.attempt(text, usual + more).seems_true
-                    for more in ((), tuple(entry.pinned))
-                ):
-                    return f"it holds without what is said on line {entry.line}"
-        for words, facts in self._unspoken(text):
-            if self.attempt(text, self.loose + active + facts).seems_true:
-                return f"it holds if {words}"
-        if not self.has_moments and (hatted := _with_hats(failing)) and hatted.seems_true:
-            return "it holds if the coefficients stand for their estimates"
-        for words, rival in self.rivals(failing):
-            if rival.seems_true:
-                return f"it holds with {words}"
-        return ""
-
-    def rivals(self, attempt: Attempt) -> Iterator[tuple[str, Attempt]]:
-        """Other books' conventions for names that the author has not defined."""
-        if not attempt.claim:
-            return
-        own = {entry.head.key for entry in self.entries if entry.head}
-        old = set(attempt.claim.context.definitions)
-        for words, claim in rival_claims(attempt.claim):
-            last = claim.context.definitions[-1]
-            is_settled = last.head.name in own if last not in old else bool(self.scope.width)
-            if not is_settled and words not in self.scope.ruled_out:
-                yield words, Attempt(claim)
-
-    def _unspoken(self, text: str) -> Iterator[tuple[str, Entries]]:
-        """Conditions that notes give in words, or leave to be understood."""
-        words, used = self.scope.section_words, keys(text)
-        if re.search(r"_\{?[^ ]?j", text) and re.search(r"_\{?i", text):
-            yield "i ≠ j", (_assumed(r"i \ne j"),)
-        if self.model.kind in ("scalar", "sample"):
-            if cues.CENTRED.search(words):
-                yield "the data are centred", (_assumed(r"\bar x = 0"), _assumed(r"\bar y = 0"))
-            if self.has_moments and cues.NULL_WORDS.search(words):
-                yield "the slope is zero", (_assumed(r"\beta_1 = 0"),)
-        if (
-            Name("e") in used
-            and self.model.noise == Name("epsilon")
-            and Name("e") not in self.scope.definitions
-        ):
-            error = r"e = \epsilon" if self.model.kind == "matrix" else r"e_i = \epsilon_i"
-            yield "e is the error, not the residual", (Entry("let", error, Head(Name("e"), False)),)
-        if self.has_moments:
-            yield "the distribution is normal", (_assumed("normal"),)
-        if self.model.kind in ("matrix", "general", "logistic"):
-            known = Glossary(folded(self.model, self.loose).context)
-            square = [
-                k.base
-                for k in sorted(used, key=repr)
-                if re.fullmatch("[A-W]|Sigma|Omega", k.base)
-                and not k.label
-                and k not in known.defined
-                and k.base not in "EIJ"
-            ]
-            if (
-                square
-                and cues.SYMMETRIC.search(words)
-                or {"Sigma", "Omega", "V", "W"} & set(square)
-            ):
-                names = [f"\\{base}" if base[1:] else base for base in square]
-                yield (
-                    "the matrices are symmetric",
-                    tuple(_assumed(f"{name} symmetric") for name in names),
-                )
-
-
-def _with_hats(attempt: Attempt) -> Attempt | None:
-    """The link with β̂ for β, on each side that has no estimate of its own."""
-    if not attempt.claim:
-        return None
-    context, relation = attempt.claim.context, attempt.claim.links[0]
-    hats = {sym: replace(sym, name=replace(sym.name, accent="hat")) for sym in context.symbols}
-    hats = {
-        sym: hat
-        for sym, hat in hats.items()
-        if not sym.indices and sym.name.base != "y" and context.meaning(hat)
-    }
-    swaps: dict[Expr, Expr] = dict(hats.items())
-    left, right = (
-        side if free_symbols(side) & set(hats.values()) else substitute(side, swaps)
-        for side in (relation.left, relation.right)
-    )
-    new = Relation(left, "=", right)
-    return Attempt(replace(attempt.claim, links=(new,))) if new != relation else None
-
-
-@lru_cache(maxsize=256)
-def _assumed(text: str) -> Entry:
-    return Entry("assume", text)
 
 
 @lru_cache(maxsize=256)

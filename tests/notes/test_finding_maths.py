@@ -1,0 +1,139 @@
+import json
+
+import pytest
+
+import derive
+
+TRUE, FALSE = "(a+b)^2 = a^2 + 2ab + b^2", "(a+b)^2 = a^2 + b^2"
+
+
+def places(findings):
+    return [(finding["line"], finding["column"]) for finding in findings]
+
+
+@pytest.mark.parametrize(
+    "maths",
+    [
+        "$@$",
+        "$$@$$",
+        r"\(@\)",
+        r"\[@\]",
+        r"\begin{equation}\label{a=b}@.\end{equation}",
+        r"\begin{alignat}{2}@ \tag{1}\end{alignat}",
+        r"\[\begin{aligned}@ && \text{by expanding}\end{aligned}\]",
+        r"\begin{gather*}\boxed{@} \\[2pt]\end{gather*}",
+    ],
+)
+@pytest.mark.parametrize("name", ["notes.tex", "notes.md"])
+def test_every_delimiter(maths, name, check_text):
+    line = "See " + maths.replace("@", TRUE)
+    (finding,) = check_text(f"First line.\n{line}\n", name)
+    assert finding["verdict"] == "proved"
+    assert places([finding]) == [(2, line.index("a^2 +") + 1)]
+
+
+@pytest.mark.parametrize(
+    ("name", "hidden"),
+    [
+        ("a.tex", "% $@$"),
+        ("a.tex", "\\begin{verbatim}\n$@$\n\\end{verbatim}"),
+        ("a.tex", r"\verb|$@$|"),
+        ("a.tex", r"\iffalse $@$ \fi"),
+        ("a.md", "```r\n$@$\n```"),
+        ("a.md", "    $@$"),
+        ("a.md", "`$@$`"),
+        ("a.md", "<!-- $@$ -->"),
+        ("a.qmd", "---\ntitle: $@$\n---"),
+        ("a.md", "It costs $5 and the rest = $6."),
+    ],
+)
+def test_code_comments_and_money_are_not_maths(name, hidden, verdicts):
+    assert verdicts(f"{hidden.replace('@', FALSE)}\n\nSo ${TRUE}$.", name) == ["proved"]
+
+
+@pytest.mark.parametrize("text", ["```math\n@\n```", "$`@`$", "> $$\n> @\n> $$", r"\\[@\\]"])
+def test_dialects_of_markdown(text, verdicts):
+    assert verdicts(text.replace("@", FALSE)) == ["refuted"]
+
+
+def test_a_macro_is_located_at_its_use_and_an_argument_at_itself(check_text):
+    text = r"""\newcommand{\sq}[2][2]{#2^#1}\def\eq#1#2{#1 = #2}\let\square\sq
+$\sq{a} a = \square[3]{a}$
+$\eq{b+b}{2b}$"""
+    findings = check_text(text, "a.tex")
+    assert [finding["verdict"] for finding in findings] == ["proved", "proved"]
+    assert places(findings) == [(2, 13), (3, 11)]
+
+
+def test_a_row_goes_on_over_lines_and_displays(verdicts):
+    text = r"""\begin{align} (a+b)^2 &= a^2 \\ &\quad + 2ab + b^2 \\
+\intertext{and so} &\overset{(1)}{=} \underbrace{a^2 + b^2}_{c = 1} + 2ab \end{align}
+which is \[ = (b+a)^2 \]"""
+    assert verdicts(text, "a.tex") == ["proved"] * 3
+
+
+def test_a_chapter_is_checked_once_with_its_main_files_macros(tmp_path):
+    (tmp_path / "main.tex").write_text(
+        r"\documentclass{book}\newcommand{\two}{2}\begin{document}\input{one}\input{gone}"
+    )
+    (tmp_path / "one.tex").write_text("\n$a + a = \\two a$")
+    report = derive.check(tmp_path).to_dict()
+    (finding,) = report["findings"]
+    assert (finding["file"], finding["line"]) == (str(tmp_path / "one.tex"), 2)
+    assert "gone" in report["warnings"][0]
+    assert derive.check(tmp_path / "one.tex").to_dict()["summary"]["proved"] == 1
+
+
+def test_a_notebook_is_located_in_its_json(check_text):
+    cells = [
+        {"cell_type": "code", "source": [f"'${FALSE}$'"], "outputs": []},
+        {"cell_type": "markdown", "source": ["Étape 😀\n", r"$\frac{a}{2} = 2a$ é"]},
+    ]
+    text = json.dumps({"cells": cells}, indent=1)
+    (finding,) = check_text(text, "a.ipynb")
+    assert finding["verdict"] == "refuted"
+    assert text.split("\n")[finding["line"] - 1][finding["column"] - 1 :].startswith("2a$")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_files_as_people_save_them(encoding, tmp_path):
+    path = tmp_path / "a.tex"
+    path.write_bytes(f"Café au lait\r\n${FALSE}$\r\n".encode(encoding))
+    assert places(derive.check(path).to_dict()["findings"]) == [(2, 12)]
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [r"\[ a = \frac{b \]", r"\[ a = \nosuch \]", r"\def\x{\x\x} \[ a = \x \]", r"$a = ((b$"],
+)
+def test_a_broken_equation_costs_only_itself(broken, verdicts):
+    assert verdicts(f"{broken}\n\n${TRUE}$", "a.tex") == ["unreadable", "proved"]
+
+
+def test_a_file_that_includes_itself_is_read_once(verdicts):
+    assert verdicts(rf"${TRUE}$ \input{{a}}", "a.tex") == ["proved"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.ipynb", b"{", "not a Jupyter notebook"),
+        ("a.ipynb", b"[1]", "not a Jupyter notebook"),
+        ("a.pdf", b"%PDF", "Give its source"),
+        ("a.tex", bytes(range(256)) * 3, "not a text file"),
+        ("a.md", b"a " * 2_600_000, "Split it"),
+        ("a.md", b"<!-- derive: skpi -->", r"a\.md:1:1: 'skpi' is not an instruction"),
+        ("a.tex", b"% derive: assume x_i >", "cannot read"),
+    ],
+    ids=range(7),
+)
+def test_bad_input(name, content, message, tmp_path):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(derive.DeriveError, match=message):
+        derive.check(tmp_path / name)
+
+
+def test_nothing_to_check_is_an_error(tmp_path):
+    for paths in ((), (tmp_path,), (tmp_path / "none.tex",), ([tmp_path],)):
+        with pytest.raises(derive.DeriveError):
+            derive.check(*paths)

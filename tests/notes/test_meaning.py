@@ -1,0 +1,106 @@
+import pytest
+
+MODEL = r"The model is $y_i = \beta_0 + \beta_1 x_i + \epsilon_i$. "
+
+
+def test_roles(check_text):
+    findings = check_text(
+        MODEL + r"Let $Q(c) = \sum (y_i - c)^2$. Then $\frac{dQ}{dc} = -2\sum (y_i - c) = 0$,"
+        r" and so $c = \bar y$."
+    )
+    assert [(finding["role"], finding["verdict"]) for finding in findings] == [
+        ("assumption", None),
+        ("definition", None),
+        ("claim", "proved"),
+        ("condition", None),
+        ("condition", "proved"),
+    ]
+
+
+def test_a_finding_has_a_counterexample_and_a_repair(check_text):
+    finding = check_text(MODEL + r"So $Var(\hat\beta_1) = \sigma/S_{xx}$.")[-1]
+    assert finding["counterexample"]["left"] != finding["counterexample"]["right"]
+    assert r"\sigma^2" in finding["suggestion"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        MODEL + r"So $R^2 = 1 - SSR/SST$.",
+        MODEL + r"So $E[\hat\sigma^2] = \frac{n-2}{n}\sigma^2$.",
+        MODEL + r"The predictor is centred. So $Var(\hat\beta_0) = \sigma^2/n$.",
+        MODEL + r"The weighted fit has $\hat\beta_1 = \sum x_i^3 y_i/\sum x_i^4$.",
+        MODEL + r"Under $H_0: \beta_1 = 0$, we have $E[SSR] = \sigma^2$.",
+        MODEL + r"In the population, $\beta_1 = Cov(x_i, y_i)/Var(x_i)$.",
+        MODEL + r"The fitted values are $\hat y_i = \beta_0 + \beta_1 x_i$.",
+        MODEL + r"The fitted line is $\hat y_i = 1.5 + 2.25 x_i$.",
+        r"With $y = X\beta + \epsilon$ and $p$ predictors, $tr(H) = p + 1$.",
+        r"It is tempting to write $\sum x_i y_i = \sum x_i \sum y_i$.",
+        r"Is $\sum x_i^2 = (\sum x_i)^2$?",
+        r"If the data are all zeros and ones, $\sum x_i^2 = n \bar x$.",
+        r"Let $P$ be an orthogonal projection. Then $(Py)'(Py) = y'Py$.",
+        r"Let $w_i = \nosuch_i$. Then $\sum w_i (x_i + 1) = \sum w_i x_i$.",
+        r"We have $\sum_{n=1}^N (x_n - \bar x)^2 = \sum_{n=1}^N x_n^2 - N \bar x^2$.",
+        r"Then $1/3 = 0.33$, $2 \times 0.33 = 0.67$ and $0.25 = 25\%$.",
+    ],
+)
+def test_no_false_alarm(text, verdicts):
+    assert "refuted" not in verdicts(text)
+
+
+def test_the_authors_convention_is_the_only_one(verdicts):
+    text = MODEL + r"Let $SSR = \sum e_i^2$. So $R^2 = 1 - SSR/SST$. Also $R^2 SST = SSR$."
+    assert verdicts(text)[2:] == ["proved", "refuted"]
+
+
+def test_a_name_can_be_redefined(verdicts):
+    text = r"Let $u = 2a$, and $v = u + 1$. Now let $u = 3a$. So $2u = 6a$ and $2v = 4a + 2$."
+    assert verdicts(text) == [None, None, None, "proved", "proved"]
+
+
+def test_a_condition_ends_with_its_paragraph(verdicts):
+    claim = r"$\sum x_i^2 = S_{xx}$"
+    text = rf"When $\bar x = 0$, we get {claim}." + f"\n\nAlso {claim}.\n\n# More\n\nSo {claim}."
+    assert verdicts(text) == [None, "proved", "undecided", "refuted"]
+
+
+def test_a_mistyped_standard_formula_is_never_proved(verdicts):
+    assert verdicts(MODEL + r"The slope is $\hat\beta_1 = S_{xy}/S_{yy}$.")[-1] == "refuted"
+    assert verdicts(r"Let $S_{xx} = \sum (x_i + \bar x)^2$.") == ["undecided"]
+
+
+def test_no_claim_is_its_own_premise(verdicts):
+    assert "proved" not in verdicts(r"Here $\sum a_i = 1$. Therefore $\sum a_i = 1$.")
+    assert "proved" not in verdicts(r"Suppose $\sum a_i = 1$. Therefore $\sum a_i = 1$.")
+
+
+def test_a_slip_is_reported_once(verdicts):
+    text = r"$$(a+b)^2 = a^2 + ab + b^2 = a^2 + 2ab + b^2$$ So $3(a+b)^2 = 3(a^2 + ab + b^2)$."
+    assert verdicts(text) == ["refuted", "undecided", "undecided"]
+
+
+def test_a_row_must_follow_from_the_one_before(verdicts):
+    text = r"""Solve $$\sum (y_i - c x_i) = 0 \implies c \sum x_i = -\sum y_i
+    \implies c = -\bar y/\bar x$$"""
+    assert verdicts(text) == [None, "refuted", "undecided"]
+
+
+def test_numbers_are_put_into_formulas(check_text):
+    text = r"Here $S_{xy} = 6.2$ and $S_{xx} = 2.5$. So $b_1 = S_{xy}/S_{xx} = @/2.5 = 2.48$."
+    right, wrong = (check_text(text.replace("@", figure))[-2:] for figure in ("6.2", "2.6"))
+    assert [finding["verdict"] for finding in right] == ["proved", "proved"]
+    assert [finding["verdict"] for finding in wrong] == ["refuted", "undecided"]
+    assert wrong[0]["scope"] == "rounded"
+
+
+@pytest.mark.parametrize(("name", "comment"), [("a.tex", "% {}\n"), ("a.md", "<!-- {} -->\n")])
+def test_comments_to_the_checker(name, comment, verdicts):
+    def after(instruction, text):
+        return verdicts(comment.format(f"derive: {instruction}") + text, name)
+
+    false = r"So $\sum x_i^2 = \sum (x_i - \bar x)^2$. "
+    assert after("skip", false * 2) == [None, "refuted"]
+    assert after("off", false + "\n" + comment.format("derive: on") + false) == [None, "refuted"]
+    assert after(r"assume \bar x = 0", false) == ["proved"]
+    assert after("let c = 2a", "So $c^2 + 1 = 4a^2 + 1$.") == ["proved"]
+    assert after("context simple", r"So $Var(\bar x + \bar y) = \sigma^2/n$.") == ["proved"]
