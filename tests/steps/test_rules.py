@@ -197,6 +197,14 @@ def test_equations_for_each_index_are_stacked():
     assert [pretty(side) for side in (stacked.left, stacked.right.factors[1])] == ["γ", "φ"]
 
 
+def test_several_moves_on_an_equation_make_one_step():
+    work = working("general")
+    moves = r.at_once(r.multiply_both("c"), r.expand().left(), r.swap_sides(), reason="Clear.")
+    line = work.suppose("(a + b)^2 = d/c", "Given.").apply(moves)
+    assert pretty(line.left) == "d"
+    assert [step.reason for step in work.finish().steps] == ["Given.", "Clear."]
+
+
 def test_a_system_is_solved_by_elimination():
     work = working("general")
     equations = [work.suppose(text, "Given.") for text in ("x + y = a", "x - y = b")]

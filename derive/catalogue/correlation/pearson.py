@@ -4,12 +4,12 @@ from derive.catalogue.index import topic
 from derive.contexts.building import declaring, requiring
 from derive.contexts.standard import columns
 from derive.core.context import Context, Definition
-from derive.core.expr import Derivative, Name, Sum, Sym, call, symbol
+from derive.core.expr import Apply, Derivative, Name, Relation, Sum, Sym, call, symbol
 from derive.steps import rules as r
 from derive.steps.record import Derivation
 from derive.steps.terms import product
 from derive.steps.theorems import Theorem
-from derive.steps.working import Chain, Equation, Working
+from derive.steps.working import Chain, Equation, Line, Working
 
 _ERRORS = r"\sum ((y_i - \bar y) - \frac{S_xy}{S_xx} (x_i - \bar x))^2"
 _SUMS_NAMED = r.fold("S_xy", "S_xx", "S_yy").at(Sum).because("Name the three sums.")
@@ -107,7 +107,8 @@ def _bound(work: Working, correlation: Equation) -> Equation:
 
 
 def _cross_product(correlation: Equation) -> Equation:
-    return correlation.apply(r.multiply_both(r"\sqrt{S_xx S_yy}").fine(), r.swap_sides())
+    cleared = r.multiply_both(r"\sqrt{S_xx S_yy}")
+    return correlation.apply(r.at_once(cleared, r.swap_sides(), reason="By the definition of $r$."))
 
 
 def _squared_errors(errors: Chain, products: Equation) -> Chain:
@@ -179,7 +180,7 @@ def fisher_z() -> Derivation:
     return work.finish()
 
 
-def _stabilised(work: Working) -> Equation:
+def _stabilised(work: Working) -> Line:
     work.section("The variance of r depends on ρ")
     spread = work.read(r"\frac{(1 - \rho^2)^2}{n}")
     law = work.cite(
@@ -198,7 +199,9 @@ def _stabilised(work: Working) -> Equation:
         r.differentiate(),
         r.lowest_terms().key(),
     )
-    variance = work.chain(slope.left**2 * spread).apply(r.substitute(slope), r.cancel().key())
+    variance = work.chain(slope.left**2 * spread).apply(
+        r.together(r.substitute(slope), r.cancel(), reason=r"So $\rho$ cancels.").key()
+    )
     transformed = work.define("z = g(r)", "Fisher's $z$.").chain()
     transformed.apply(r.unfold(), r.fold("atanh(r)").because("Its usual name.").key()).result("z")
     limit = work.distributed("z", "N", r"g(\rho)", variance.right, asymptotic=True)
@@ -217,25 +220,22 @@ def _stabilised(work: Working) -> Equation:
     variance = variance.apply(r.compare_with("1/(n - 3)")).neglect(
         -1, reason="It is of the order of $1/n^3$."
     )
-    work.set_aside(variance.left)
-    work.context = requiring(work.context, "v > 0", "$n > 3$")
-    return (
-        variance.equation()
-        .apply(
-            r.both_sides(
-                lambda side, c: r.split_roots().rewrite(call("sqrt", side), c), "Take roots."
-            ).key()
-        )
-        .result("se(z)", "the standard error of $z$")
+    error = work.chain(call("sqrt", variance.right)).apply(
+        r.split_roots().because("Its root.").key()
     )
+    named = Relation(Apply(Name("se"), (work.read("z"),)), "=", error.right)
+    return Line(work, named, approximate=True).result("se(z)")
 
 
-def _interval(work: Working, error: Equation) -> None:
+def _interval(work: Working, error: Line) -> None:
     work.section("Back to the correlation")
     work.set_aside(work.read("z"))
     back = work.suppose(r"z = \frac12 \log \frac{1 + r}{1 - r}", "Solve this for $r$.")
     back.apply(
-        r.swap_sides().fine(), r.solve_for("r"), r.solve_for("r"), r.fold("tanh(z)").right().key()
+        r.at_once(r.swap_sides(), r.multiply_both(2), reason="Double both sides."),
+        r.invert_function("r"),
+        r.solve_for("r"),
+        r.fold("tanh(z)").right().because("Its usual name.").key(),
     ).result("r")
     work.chain(Derivative(work.read("tanh(z)"), work.read("z"))).apply(
         r.differentiate(), r.sign(">", "So the ends of an interval keep their order.")

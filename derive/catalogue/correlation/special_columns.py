@@ -94,18 +94,19 @@ def point_biserial() -> Derivation:
     )
     work.section("The two groups")
     binary = work.suppose("x_i^2 = x_i", "Both 0 and 1 are their own squares.")
+    work.require(binary.relation, "each $x_i$ is 0 or 1")
     ones = work.define(r"n_1 = \sum x_i", "The size of group 1.")
     work.define("n_0 = n - n_1", "The size of group 0.")
     for size in ("n_0", "n_1"):
         work.context = requiring(work.context, f"{size} > 0", "neither group is empty")
     first = work.define(r"\bar y_1 = \frac{1}{n_1} \sum x_i y_i", "The mean of group 1.")
     second = work.define(r"\bar y_0 = \frac{1}{n_0} \sum (1 - x_i) y_i", "The mean of group 0.")
-    first = first.apply(r.multiply_both("n_1").fine(), r.swap_sides())
+    total = r.at_once(r.multiply_both("n_1"), r.swap_sides(), reason="The total of group 1.")
+    first = first.apply(total)
+    opened = r.together(r.expand(), r.distribute_sums())
     whole = second.apply(
-        r.multiply_both("n_0").fine(),
-        r.together(r.expand(), r.distribute_sums()).fine(),
-        r.substitute(first).fine(),
-        r.move_left("y_i"),
+        r.at_once(r.multiply_both("n_0"), opened, reason="The total of group 0."),
+        r.at_once(r.substitute(first), r.move_left("y_i"), reason="So this is the whole total."),
     )
     work.section("The sums of squares and products")
     counted = r.substitute(ones, backwards=True)

@@ -97,6 +97,7 @@ def _cramers_v(work: Working, expected: Equation, statistic: Chain) -> None:
         work.suppose(r"O_{ij} \ge 0", "No count is negative."),
         work.suppose(r"O_{ij} \le C_j", "No count is above the total of its column."),
     ]
+    work.require(counts[0].relation, "no count is negative")
     slack = work.chain(rf"{_CELLS} \frac{{O_{{ij}} (C_j - O_{{ij}})}}{{R_i C_j}}").apply(
         r.sign(">=", "So no term is negative.").using(*counts).key()
     )
@@ -112,10 +113,13 @@ def _cramers_v(work: Working, expected: Equation, statistic: Chain) -> None:
     slack.equation().apply(
         r.together(r.expand(), r.distribute_sums(), reason="Multiply out."),
         r.substitute(shares, ratios).because("Put in the two sums."),
-        r.multiply_both("N").fine(),
-        r.together(r.expand(), reason="Multiply out.").fine(),
-        r.move_left("X").fine(),
-        r.factor().key(),
+        r.at_once(
+            r.multiply_both("N"),
+            r.expand(),
+            r.move_left("X"),
+            r.factor(),
+            reason="Multiply by $N$, and rearrange.",
+        ).key(),
     ).result("bound")
     work.define(r"V = \sqrt{\frac{X^2}{N (k - 1)}}", "So this lies between 0 and 1.").result("V")
 

@@ -98,7 +98,9 @@ def _class_derivatives(work: Working, likelihood: Chain, share: Equation) -> Non
         )
 
     work.section("The gradient", r"Kronecker's $\delta_{jk}$ is 1 if $j = k$, and otherwise 0.")
-    scaled = share.apply(r.multiply_both("S_i").fine(), r.swap_sides())
+    scaled = share.apply(
+        r.at_once(r.multiply_both("S_i"), r.swap_sides(), reason="By the definition of $p_{ik}$.")
+    )
     by, total = work.read("beta_k"), work.read("S_i")
     gradient = (
         slope(likelihood.left, by, slope(total, by))
@@ -126,7 +128,7 @@ def _class_concavity(work: Working, one: Chain) -> None:
     work.section(
         "Concavity",
         r"Move the coefficients in any direction, and let $u_k$ be the rate at which the score"
-        r" $\eta_{ik}$ changes. Case $i$ adds minus this double sum to the curvature.",
+        r" $\eta_{ik}$ changes. Case $i$ takes the double sum below off the curvature.",
     )
     work.context = declaring(work.context, "u_k")
     mean = work.define(r"\bar u_i = \sum_{k=1}^m p_{ik} u_k", "The mean rate.")
@@ -143,8 +145,10 @@ def _class_concavity(work: Working, one: Chain) -> None:
     )
     spread = work.chain(r"\sum_{k=1}^m p_{ik} (u_k - \bar u_i)^2").apply(
         r.together(r.expand(), r.distribute_sums(), reason="Expand the square."),
-        r.together(named, r.substitute(one), r.collect(), reason="The same again."),
+        r.together(
+            named, r.substitute(one), r.collect(), reason="So the double sum equals this sum."
+        ),
     )
-    work.chain(spread.left).apply(r.sign(">=", "It is a variance.").key()).result(
+    work.chain(spread.left).apply(r.sign(">=", "It is the variance of the rates.").key()).result(
         "concavity", "so the log-likelihood is concave"
     )

@@ -79,13 +79,23 @@ def _one_case(work: Working) -> Chain:
             r.together(r.expand(), r.combine_powers(), reason="Divide term by term."),
         )
         .equation()
-        .apply(r.multiply_both(tails).fine(), r.factor().key())
+        .apply(
+            r.at_once(
+                r.multiply_both(tails), r.factor(), reason="So the probability is a product."
+            ).key()
+        )
     )
     work.context = requiring(work.context, "P > 0", _INCREASING)
     return (
         work.define(r"\ell = \log P", "The log-likelihood.")
         .chain()
-        .apply(r.substitute(factored).fine(), r.expand_logs().key())
+        .apply(
+            r.together(
+                r.substitute(factored),
+                r.expand_logs(),
+                reason="The log of a product is a sum of logs.",
+            ).key()
+        )
         .result("log-likelihood")
     )
 
@@ -106,12 +116,16 @@ def _gradient(work: Working, likelihood: Chain) -> list[Chain]:
         r.collect("x"),
         r.cancel(),
         r.ascending(),
-        reason="In terms of the cumulative probabilities and $w$.",
+        reason="Name the parts.",
     )
     gradient = []
     for name, text in _PARAMETERS.items():
         line = work.chain(Derivative(likelihood.left, work.read(text))).apply(
-            r.together(r.substitute(likelihood), r.differentiate(), reason="Chain rule.").fine(),
+            r.together(
+                r.substitute(likelihood),
+                r.differentiate(),
+                reason=r"$\log \operatorname{expit} u$ has slope $1 - \operatorname{expit} u$.",
+            ),
             named.key(),
         )
         gradient.append(line.result(f"gradient({name})"))
@@ -119,7 +133,12 @@ def _gradient(work: Working, likelihood: Chain) -> list[Chain]:
 
 
 def _hessian(work: Working, gradient: list[Chain]) -> None:
-    work.section("The Hessian")
+    work.section("The Hessian", "It needs only the slopes of $c_k$ and of $w$.")
+    named = r.together(r.fold("c_k", "c_{k-1}"), r.fold("w (1 + w)"))
+    for part, by in (("c_k", "theta_k"), ("c_k", "beta"), ("w", "theta_k")):
+        work.chain(Derivative(work.read(part), work.read(by))).apply(
+            r.together(r.differentiate(), named, reason="Chain rule.")
+        )
     for (first, line), (second, _) in combinations_with_replacement(
         zip(_PARAMETERS, gradient, strict=True), 2
     ):
@@ -128,10 +147,9 @@ def _hessian(work: Working, gradient: list[Chain]) -> None:
             r.together(
                 r.substitute(line),
                 r.differentiate(),
-                r.fold("c_k", "c_{k-1}"),
-                r.fold("w (1 + w)"),
+                named,
                 r.factor().at(lambda part: not is_scalar(part)),
-                reason="Chain rule.",
+                reason="Differentiate the gradient.",
             ).key()
         ).result(f"Hessian({first}, {second})")
     work.say(

@@ -7,7 +7,7 @@ from derive.contexts.building import matrix, ranging
 from derive.contexts.standard import standard_context
 from derive.core.context import Autoregression, Definition, Fact
 from derive.core.expr import ONE, Expr, Name, Relation, Stack, Sum, Sym, as_expr, call, symbol
-from derive.core.tree import substitute
+from derive.core.tree import free_symbols, substitute
 from derive.steps import rules as r
 from derive.steps.record import Derivation
 from derive.steps.systems import solve_system
@@ -48,10 +48,15 @@ def yule_walker() -> Derivation:
     return work.finish()
 
 
+def _with_model(other: str) -> r.EquationRule:
+    reason = f"Take the covariance of each side of the model with ${other}$."
+    return r.covariance_with(other).because(reason)
+
+
 def _recursion(work: Working, model: Equation) -> Equation:
     work.section("One equation for each lag", r"Take any lag $k \ge 1$.")
     return model.apply(
-        r.covariance_with("x_{t-k}").key(),
+        _with_model("x_{t-k}").key(),
         r.bilinearity().because("Covariance is linear in each place."),
         r.vanish().because(r"The noise $\varepsilon_t$ is independent of the earlier $x_{t-k}$."),
         r.autocovariances().key(),
@@ -64,14 +69,14 @@ def _noise_variance(work: Working, model: Equation) -> Equation:
     )
     linear = r.bilinearity().because("Covariance is linear in each place.")
     shared = model.apply(
-        r.covariance_with(r"\epsilon_t"),
+        _with_model(r"\varepsilon_t"),
         linear.fine(),
         r.vanish().because("The noise is independent of the past."),
         r.moments().right().because(r"The noise has variance $\sigma^2$.").key(),
     )
     own = r.moments().at(r"Cov(\epsilon_t, x_t)").using(shared)
     return model.apply(
-        r.covariance_with("x_t").key(),
+        _with_model("x_t").key(),
         linear,
         own.because(r"The last covariance has just been found to be $\sigma^2$."),
         r.autocovariances(),
@@ -93,11 +98,16 @@ def _toeplitz_system(work: Working, recursion: Equation, noise: Equation) -> Equ
     work.chain(substitute(entries, {P: as_expr(3)})).apply(
         r.together(r.write_entries(), r.positive_lags(), reason=reason)
     )
-    named = r.substitute(toeplitz, backwards=True).because(f"This is {work.tex(toeplitz.left)}.")
-    system = recursion.apply(r.stack(K, P), named.fine(), r.swap_sides().key())
+    named = r.substitute(toeplitz, backwards=True)
+    system = recursion.apply(
+        r.stack(K, P),
+        r.at_once(named, r.swap_sides(), reason=f"The matrix is {work.tex(toeplitz.left)}.").key(),
+    )
     system.result("system", "the Yule–Walker equations")
     system.apply(r.divide_by_coefficient(matrix("phi", P)).key()).result("phi")
-    noise.apply(r.to_matrices().key()).result("sigma^2")
+    noise.apply(r.to_matrices().because("The noise variance, in the same columns.").key()).result(
+        "sigma^2"
+    )
     work.say(
         f"{work.tex(toeplitz.left)} is invertible whenever "
         r"$\sigma^2 > 0$: each value brings"
@@ -109,15 +119,18 @@ def _toeplitz_system(work: Working, recursion: Equation, noise: Equation) -> Equ
 def _in_correlations(work: Working, recursion: Equation, noise: Equation) -> list[Equation]:
     work.section("In autocorrelations")
     scaled = work.recall("rho_k", "The autocorrelation at lag $k$.").apply(
-        r.multiply_both("gamma_0").fine(), r.swap_sides()
+        r.at_once(r.multiply_both("gamma_0"), r.swap_sides(), reason=r"Multiply by $\gamma_0$.")
     )
-    put_in = r.substitute(scaled).because(r"Each $\gamma_k$ is $\gamma_0 \rho_k$.")
-    outside = r.pull_constants().fine()
+    put_in = r.together(r.substitute(scaled), r.pull_constants())
+
     return [
-        recursion.apply(put_in, outside, r.divide_both("gamma_0").key()).result(
-            "rho_k", r"for $k \ge 1$"
+        recursion.apply(
+            put_in.because("Put this into the equation for lag $k$."),
+            r.divide_both("gamma_0").key(),
+        ).result("rho_k", r"for $k \ge 1$"),
+        noise.apply(
+            r.together(put_in.at(Sum), r.factor(), reason="And into the noise variance.").key()
         ),
-        noise.apply(put_in.at(Sum).fine(), outside, r.factor().key()),
     ]
 
 
@@ -131,7 +144,9 @@ def _take_order(work: Working, order: int, *below_one: Expr) -> None:
 
 
 def _written_out(line: Equation, order: int) -> Equation:
-    return line.apply(r.put(P, order).fine(), r.write_out().key())
+    which = "The equation for lag $k$" if K in free_symbols(line.left) else "The noise variance"
+    reason = f"{which}, with $p = {order}$."
+    return line.apply(r.at_once(r.put(P, order), r.write_out(), reason=reason).key())
 
 
 def _at_lag(line: Equation, lag: int) -> Equation:
@@ -160,6 +175,7 @@ def _order_two(work: Working, recursion: Equation, noise: Equation) -> None:
     _take_order(work, 2, FIRST + SECOND, SECOND - FIRST, SECOND, -SECOND)
     line = _written_out(recursion, 2)
     equations = [_at_lag(line, 1), _at_lag(line, 2)]
+    work.say(r"Solve the first of these two for $\phi_1$, and put that into the second.")
     second, first = solve_system(equations, [FIRST, SECOND])
     second = second.apply(r.ascending().because("Change the sign above and below.").key())
     first = first.apply(r.substitute(second).right(), r.lowest_terms().right().key())
