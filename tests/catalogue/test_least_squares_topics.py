@@ -170,7 +170,7 @@ def weighted_least_squares():
         "beta": general @ y,
         "E[beta]": general @ X @ beta,
         "Var(beta)": spread,
-        "gain": Both(worse - spread, np.zeros((3, 3))),
+        "gain": worse - spread,
     }
     return Case(expected, {"w": w, "W": W})
 
@@ -314,19 +314,15 @@ CASES = {
 
 
 def context_of(record, statement):
-    """What the names meant on the last line that ends as this result does."""
-    if record.estimator and statement in record.estimator.formulas:
-        return record.estimator.context
+    """The names on the line that ends as this result does, and those solved for later."""
     found = next(
         step.context
         for step in reversed(record.steps)
         if isinstance(step.statement, Relation) and step.statement.right is statement.right
     )
-    # Estimates are adopted only after they are solved for, so later definitions count too.
-    same_model = set(found.definitions) <= set(record.context.definitions)
-    return (
-        record.context if same_model and found.symbols[:2] == record.context.symbols[:2] else found
-    )
+    later = (record.estimator or record).context.definitions
+    known = {definition.head.name for definition in found.definitions} | {Name("y")}
+    return found.defining(*(each for each in later if each.head.name not in known))
 
 
 def value(expr, context, data):

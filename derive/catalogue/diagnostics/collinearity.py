@@ -81,9 +81,12 @@ def _inflation(work: Working, variance: Chain, error: Chain) -> None:
         r.substitute(share).fine(), r.simplify(), r.substitute(error).fine(), r.cancel().key()
     )
     inverse.result("VIF from the inverse", "So no further regression has to be run.")
+    work.section("What it does to the variance")
     entry = inverse.equation().apply(r.divide_both("S_{jj}"))
-    variance.apply(
-        r.substitute(entry, backwards=True), r.together(r.unfold("VIF_j"), r.cancel())
+    work.chain(variance.left).apply(
+        r.substitute(variance).because("As found at the start.").fine(),
+        r.substitute(entry, backwards=True),
+        r.together(r.unfold("VIF_j"), r.cancel()),
     ).result(
         "Var(beta_j)",
         r"It is $\sigma^2/S_{jj}$, as for a line, if $R_j^2 = 0$, and has no bound near 1.",

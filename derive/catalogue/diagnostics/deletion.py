@@ -69,9 +69,9 @@ def _refit(work: Working, leverage: Equation) -> tuple[Chain, Equation]:
         "The deleted residual: its error in predicting $y_i$.",
     )
     moved = equations.apply(
-        r.expand().fine(),
+        r.expand(),
         r.add_to_both("x_i x_i' b_i"),
-        r.fold("d_i x_i").because("Definition of $e_{(i)}$.").right(),
+        r.fold("d_i x_i").because("Definition of $e_{(i)}$.").right().key(),
         r.multiply_both("(X'X)^{-1}").fine(),
         r.together(
             r.cancel_inverses(), r.fold(r"\hat\beta"), reason="Recognise the full fit."
@@ -80,9 +80,9 @@ def _refit(work: Working, leverage: Equation) -> tuple[Chain, Equation]:
     work.section("The deleted residual")
     named = r.together(r.fold("e_i"), r.substitute(leverage), reason="The residual and leverage.")
     deleted = error.apply(
-        r.substitute(moved).right(),
+        r.substitute(moved).because("Substitute the refit.").right(),
         r.expand().right(),
-        named.right(),
+        named.right().key(),
         r.subtract_from_both("h_i d_i"),
         r.factor().fine(),
         r.divide_both("1 - h_i").key(),
@@ -113,7 +113,8 @@ def _cooks_distance(work: Working, distance: Chain) -> None:
         r"D_i = \frac{(\hat\beta - b_i)' X'X (\hat\beta - b_i)}{p s^2}",
         "That movement, for each coefficient and in units of the error variance.",
     ).chain().apply(
-        r.substitute(distance), r.substitute(residual, backwards=True).fine(), r.cancel().key()
+        r.together(r.substitute(distance), r.cancel(), reason="The movement above.").key(),
+        r.together(r.substitute(residual, backwards=True), r.cancel(), reason="In terms of $r_i$."),
     ).result("Cook's distance", "It is large when a large residual meets a high leverage.")
 
 
@@ -130,9 +131,9 @@ def _error_sum(work: Working, distance: Chain, deleted: Equation) -> None:
         "Their squares, less that of row $i$.",
     )
     remaining.chain().apply(
-        r.substitute(errors),
+        r.substitute(errors).because("The errors above."),
         r.expand(keep=(r"\hat\beta - b_i",)),
-        r.vanish().because("The residuals are orthogonal to the columns."),
+        r.vanish().because("The residuals are orthogonal to the columns.").key(),
         r.together(r.fold("SSE"), r.substitute(distance, deleted), reason="The results above."),
         r.together(r.group("e_i"), r.simplify().term(1), reason="Use a common denominator."),
     ).result(

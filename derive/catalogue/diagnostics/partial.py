@@ -48,7 +48,7 @@ def _frisch_waugh_lovell(work: Working) -> Chain:
     residual = work.define(f"e = {errors}", "The full model's residuals.").chain()
     residual = residual.apply(
         r.unfold(r"\hat\beta").because("Substitute the solution above."),
-        r.fold("H").because("The hat matrix."),
+        r.fold("H").because("The hat matrix.").key(),
         r.together(r.expand(), r.collect("y", r"\hat\gamma"), reason="Collect the terms."),
         r.fold(r"\tilde y", r"\tilde Z").because("These are the residuals defined above."),
     )
@@ -59,7 +59,12 @@ def _frisch_waugh_lovell(work: Working) -> Chain:
         f"Taking out the first predictors changes nothing: {work.tex('Me = e')}.",
         second,
     )
-    solved = balanced.apply(r.substitute(residual), r.solve_for(r"\hat\gamma"))
+    balanced = balanced.apply(r.substitute(residual))
+    # What is left is least squares, whatever the response and the design may be.
+    leftovers = work.read(r"\tilde y"), work.read(r"\tilde Z")
+    work.set_aside(*leftovers)
+    solved = balanced.apply(r.solve_for(r"\hat\gamma"))
+    work.restore(*leftovers)
     solved.result("gamma", "It is the regression of one set of residuals on the other.")
     work.adopt(solved)
     return residual

@@ -34,10 +34,10 @@ def hat_matrix() -> Derivation:
     projection = r.together(
         r.substitute(symmetric, idempotent), reason="The hat matrix is symmetric and idempotent."
     )
-    spread = [r.bilinearity(), r.moments()]
+    spread = [r.bilinearity(), r.moments().key()]
     work.chain("Var(e)").apply(
         r.substitute(residuals), spread, r.expand(), projection, r.collect(), r.factor()
-    ).result("Var(e)", "The residuals are correlated, and vary less than the errors.")
+    ).result("Var(e)", "The residuals are correlated, and vary no more than the errors.")
     work.chain(r"Var(\hat y)").apply(r.substitute(fitted), spread, projection).result("Var(yhat)")
     work.chain(r"Cov(\hat y, e)").apply(
         r.substitute(fitted, residuals), spread, r.expand(), projection, r.collect()
@@ -60,7 +60,7 @@ def _projection(work: Working) -> tuple[Chain, Chain]:
 def _trace(work: Working) -> None:
     work.section("Its trace counts the parameters")
     trace = work.chain("tr(H)").apply(
-        r.unfold("H"), r.cycle_trace(), r.cancel_inverses(), r.trace_of_identity()
+        r.unfold("H"), r.cycle_trace().key(), r.cancel_inverses(), r.trace_of_identity()
     )
     trace.result("tr(H)")
     work.chain("tr(I - H)").apply(
@@ -99,14 +99,14 @@ def _weights(work: Working) -> tuple[Chain, Chain]:
         r.unfold(r"\hat y_i"),
         r.together(r.unfold(r"\hat\beta_0"), r.collect(r"\hat\beta_1")),
         r.unfold(r"\hat\beta_1").fine(),
-        r.substitute(mean, products),
+        r.substitute(mean, products).because("Substitute the two sums above.").key(),
         r.merge_sums().fine(),
         r.collect("y_j"),
         r.fold("h_{ij}").because("Definition of $h_{ij}$."),
     )
     work.section("The leverage", "It is the weight of a response in its own fitted value.")
     own = work.chain("h_{ii}").apply(
-        r.together(r.unfold("h_{ii}"), r.cancel(), reason="Put $j = i$.")
+        r.together(r.unfold("h_{ii}"), r.cancel(), reason="Put $j = i$.").key()
     )
     own.result("h_ii", "It is least at the mean, and grows with the squared distance from it.")
     own.apply(r.drop_term(1, ">=", "A square is never negative."))
@@ -121,13 +121,13 @@ def _residual_variance(work: Working, fitted: Chain, own: Chain) -> None:
     squares = work.chain(r"\sum_j h_{ij}^2").apply(
         r.unfold("h_{ij}"),
         r.expand(keep=(r"x_i - \bar x", r"x_j - \bar x")).fine(),
-        r.distribute_sums(),
+        r.distribute_sums().key(),
         r.evaluate_sums(),
         r.substitute(own, backwards=True).because("The leverage above."),
     )
     spread = work.chain(r"Var(\hat y_i)").apply(
         r.substitute(fitted),
-        r.independence(),
+        r.independence().key(),
         r.bilinearity().fine(),
         r.moments(),
         r.pull_constants().fine(),
@@ -142,13 +142,19 @@ def _residual_variance(work: Working, fitted: Chain, own: Chain) -> None:
     variance = work.chain("Var(e_i)").apply(
         r.unfold("e_i"),
         r.bilinearity(),
-        r.together(r.substitute(spread, shared), r.moments(), reason="Put in the three values."),
+        r.together(
+            r.substitute(spread, shared), r.moments(), reason="Put in the three values."
+        ).key(),
         r.collect().fine(),
         r.factor(),
     )
     variance.result("Var(e_i)", "The higher the leverage, the smaller the residual tends to be.")
     work.section("Standardized residuals", "Divide each residual by its standard deviation.")
-    work.assume("h_{ii} < 1", "The point does not decide its own fitted value.")
+    work.assume(
+        "h_{ii} < 1",
+        "The point does not decide its own fitted value.",
+        words="to standardize, $h_{ii} < 1$",
+    )
     work.chain(r"Var(e_i/(\sigma \sqrt{1 - h_{ii}}))").apply(
         r.bilinearity(), r.substitute(variance), r.simplify()
     )

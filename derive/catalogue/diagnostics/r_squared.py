@@ -30,7 +30,9 @@ def r_squared() -> Derivation:
     work.context = requiring(standard_context("multiple"), "SST > 0", _VARIES)
     split = _bounds(work)
     error = split.equation().apply(
-        r.move_left("SSE").fine(), r.multiply_both("SST").fine(), r.factor()
+        r.move_left("SSE").because("Solve this for the error sum, to use below.").fine(),
+        r.multiply_both("SST").fine(),
+        r.factor(),
     )
     _adjusted(work, error)
     _f_statistic(work, error)
@@ -39,13 +41,15 @@ def r_squared() -> Derivation:
 
 def _for_a_line(work: Working) -> None:
     work.section("For a line, it is the squared correlation")
-    share = work.recall("R^2", "The explained share of the total sum of squares.").result("R^2")
+    share = work.recall("R^2", "The explained share of the total sum of squares.").result(
+        "R^2", "The definition."
+    )
     work.recall("r", "The correlation of $x$ and $y$.")
     explained = work.chain("SSR").apply(
         r.unfold("SSR"),
         r.unfold(r"\hat y_i"),
         r.unfold(r"\hat\beta_0"),
-        r.together(r.collect(), r.factor(), reason="The means of $y$ cancel.").inside(),
+        r.together(r.collect(), r.factor(), reason="The means of $y$ cancel.").inside().key(),
         r.pull_constants().fine(),
         r.fold("S_xx"),
         r.together(r.unfold(r"\hat\beta_1"), r.cancel()),
@@ -99,7 +103,9 @@ def _adjusted(work: Working, error: Equation) -> None:
 
 def _f_statistic(work: Working, error: Equation) -> None:
     work.section("The F statistic", "It tests whether every slope is zero.")
-    work.context = requiring(work.context, "SSE > 0", "for $F$, the fit is not perfect")
+    for condition in ("SSE > 0", "R^2 < 1", "p > 1"):
+        words = "for $F$, there is a predictor and the fit is not perfect"
+        work.context = requiring(work.context, condition, words)
     explained = work.show("SSR = R^2 SST", "By the definition of $R^2$.")
     work.recall("F", "The ratio of the mean squares.").chain().apply(
         r.unfold("MSR", "MSE"), r.substitute(explained, error), r.cancel()

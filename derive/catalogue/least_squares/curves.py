@@ -166,5 +166,5 @@ def gauss_newton_step() -> Derivation:
         r.together(r.unfold("g"), r.transposes(), r.cancel(), reason="The gradient above."),
         r.fold(r"\|J \hat\delta\|^2").because("By the normal equations of the step."),
         r.sign("<=", "A squared length is never negative."),
-    ).result("descent", "So if a whole step overshoots, a short enough part of it does not.")
+    ).result("descent", "The step points downhill. If it overshoots, take a part of it.")
     return work.finish(closed_form=False, estimator=estimator)

@@ -1,7 +1,7 @@
 """Groups in a regression: dummy variables, and their products with other predictors."""
 
 from derive.catalogue.index import topic
-from derive.contexts.building import declaring
+from derive.contexts.building import declaring, requiring
 from derive.core.context import Context
 from derive.core.expr import Derivative
 from derive.methods.least_squares import SumSquares, read_model
@@ -41,41 +41,40 @@ def dummy_variables() -> Derivation:
 
 def _group_means(work: Working, equations: list[Equation]) -> None:
     work.section("Counts and means", "A dummy picks its own group out of a sum.")
-    coding = [work.assume(f"{d}_i^2 = {d}_i", "It is 0 or 1.", words=_CODED) for d in "uv"]
-    coding.append(work.assume("u_i v_i = 0", "No row is in both groups.", words=_CODED))
+    coding = [work.suppose(f"{dummy}^2 = {dummy}", "It is 0 or 1.") for dummy in ("u_i", "v_i")]
+    coding.append(work.suppose("u_i v_i = 0", "No row is in both groups."))
+    for line in coding:
+        work.require(line.relation, "each dummy is 0 or 1, and no row is in two groups")
     members = {1: "u_i", 2: "v_i", 0: "(1 - u_i - v_i)"}
     for group, dummy in members.items():
         work.define(rf"n_{group} = \sum {dummy}", f"The size of group {group}.")
+        work.require(f"n_{group} > 0", "no group is empty")
         work.define(rf"\bar y_{group} = \frac{{\sum {dummy} y_i}}{{n_{group}}}", "Its mean.")
     work.section("The solution")
     named = r.fold(*(name for g in members for name in (f"n_{g}", rf"n_{g} \bar y_{g}")))
     named = named.because("These are the group's size and total.")
     overall, *own = equations
-    coded = r.together(
-        r.substitute(*coding), r.vanish(), reason="The dummies are 0 or 1, and never both 1."
-    )
+    coded = r.together(r.substitute(*coding), r.vanish(*coding), reason="Use the coding.")
     own = [line.apply(coded) for line in own]
     baseline = overall.apply(
         r.subtract_equations(*own), r.collect("b_0").fine(), named, r.divide_both("n_0").key()
     )
     baseline.result("b_0", "The intercept is the mean of the baseline group.")
     for group, line in enumerate(own, 1):
-        line.apply(
+        solved = line.apply(
             named,
             r.divide_both(f"n_{group}"),
             r.substitute(baseline).fine(),
             r.move_left(f"b_{group}").key(),
-        ).result(f"b_{group}", f"Group {group}'s difference from the baseline.")
-
-
-_CODED = "each dummy is 0 or 1, and no row is in two groups"
+        )
+        solved.result(f"b_{group}", f"Group {group}'s difference from the baseline.")
 
 
 def _trap(work: Working) -> None:
     work.section(
         "Why one dummy is left out",
-        "Suppose that each of $k$ groups had a dummy, beside the intercept. Take any row, with the"
-        " dummies $d_j$. Add any $c$ to the intercept, and take it from every other coefficient.",
+        "Suppose that each of $k$ groups had a dummy, beside the intercept $a$. Take any row, with"
+        " the dummies $d_j$. Add any $c$ to $a$, and take it from every coefficient $b_j$.",
     )
     work.context = declaring(Context(), "a", "c", "k")
     one = work.suppose(r"\sum_{j=1}^k d_j = 1", "The row is in exactly one group.")
@@ -121,19 +120,14 @@ def _two_lines(work: Working) -> None:
         "A line for each group",
         "Let $x_2$ be a dummy variable, and write $x_i$ for a value of $x_1$.",
     )
+    gathered = r.together(r.collect("x_i"), r.group("x_i"), reason="Collect the terms in $x_i$.")
     for group in (0, 1):
-        (
-            work.chain(rf"\mu(x_i, {group})")
-            .apply(
-                r.unfold(r"\mu"),
-                r.cancel().because("Tidy up.").fine(),
-                r.together(
-                    r.collect("x_i"), r.group("x_i"), reason="Collect the terms in $x_i$."
-                ).key(),
-            )
-            .result(f"line {group}", f"The line of group {group}.")
+        line = work.chain(rf"\mu(x_i, {group})").apply(
+            r.unfold(r"\mu"), r.cancel().because("Multiply.").fine(), gathered
         )
+        line.result(f"line {group}", f"The line of group {group}.")
     work.say(r"The lines are parallel if $\beta_3 = 0$. Otherwise they cross.")
+    work.context = requiring(work.context, r"\beta_3 \ne 0", r"for the crossing, $\beta_3 \ne 0$")
     gap = work.chain(r"\mu(x, 1) - \mu(x, 0)").apply(
         r.together(r.unfold(r"\mu"), r.cancel(), reason="The gap between them."),
         r.together(r.expand(), r.collect(), reason="Collect like terms."),

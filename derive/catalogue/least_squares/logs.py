@@ -18,7 +18,7 @@ def log_transforms() -> Derivation:
         "Log transforms",
         start,
         why="After a log, a slope speaks of percentages and no longer of units. A log also evens"
-        " out a spread that grows with the mean, which least squares needs.",
+        " out a spread that grows with the mean, so that least squares gets its equal variances.",
         uses=["exponential-fit"],
     )
     work.given(
@@ -41,9 +41,9 @@ def _elasticity(work: Working) -> None:
     )
     work.define(r"y(x) = \exp(\beta_0 + \beta_1 \log x)", "The model, solved for $y$.")
     slope = _slope(work, r"\frac{d y(x)}{dx}").apply(r.fold("y(x)").because("Definition of $y$."))
-    work.chain(r"\frac{x}{y(x)} \frac{d y(x)}{dx}").apply(r.substitute(slope), r.cancel()).result(
-        "elasticity", r"With both in logs, 1% more $x$ goes with about $\beta_1$% more $y$."
-    )
+    work.chain(r"\frac{x}{y(x)} \frac{d y(x)}{dx}").apply(
+        r.substitute(slope).because("The slope above."), r.cancel()
+    ).result("elasticity", r"With both in logs, 1% more $x$ goes with about $\beta_1$% more $y$.")
 
 
 def _semi_elasticity(work: Working) -> None:
@@ -52,7 +52,9 @@ def _semi_elasticity(work: Working) -> None:
     )
     work.define(r"y(x) = \exp(\beta_0 + \beta_1 x)", "The model, solved for $y$.")
     slope = _slope(work, r"\frac{d y(x)}{dx}").apply(r.fold("y(x)").because("Definition of $y$."))
-    work.chain(r"\frac{1}{y(x)} \frac{d y(x)}{dx}").apply(r.substitute(slope), r.cancel()).result(
+    work.chain(r"\frac{1}{y(x)} \frac{d y(x)}{dx}").apply(
+        r.substitute(slope).because("The slope above."), r.cancel()
+    ).result(
         "semi-elasticity",
         r"With $y$ in logs, a unit of $x$ goes with about $100\beta_1$% more $y$.",
     )
@@ -81,7 +83,7 @@ def _stabilising(work: Working) -> None:
     work.section(
         "Stabilising a variance",
         r"Now let $y$ be random, with mean $\mu$ and a small standard deviation $\sigma$. Near its"
-        " mean, a smooth function of it is almost a line, and has almost the variance of that line.",
+        " mean, a smooth function of it is almost a line, and has almost that line's variance.",
     )
     law = IndependentRows((Name("y"),), None, (symbol("mu"),), (((2,), symbol("sigma") ** 2),))
     work.context = requiring(

@@ -49,7 +49,10 @@ def _all_responses(work: Working) -> None:
     work.adopt(solved)
     work.define(r"E = Y - X \hat B", "The residuals.")
     orthogonal = work.chain("X'E").apply(
-        r.unfold("E"), r.expand().fine(), r.substitute(equations), r.collect()
+        r.unfold("E"),
+        r.expand().fine(),
+        r.substitute(equations).because("The normal equations."),
+        r.collect(),
     )
     work.section("Why it is a minimum", "Move away from it by any matrix $\\mathbf{D}$.")
     work.declare("D", "p", "m")
@@ -58,7 +61,7 @@ def _all_responses(work: Working) -> None:
             r.expand().at(Add), r.fold("E"), reason="Gather the terms that make up the residuals."
         ),
         r.expand(),
-        r.vanish(orthogonal),
+        r.vanish(orthogonal).key(),
         r.drop_term(1, ">=", "The term dropped is positive semidefinite."),
     ).result("minimum", "So the error sum of every combination of the responses is least too.")
 
@@ -84,12 +87,12 @@ def _covariances(work: Working) -> None:
     work.chain(call("E", work.read("(M u)'(M v)"))).apply(
         r.together(r.transposes(), r.substitute(projection)),
         r.as_trace(),
-        r.cycle_trace(),
+        r.cycle_trace().key(),
         r.linearity(),
         r.moments(),
         r.trace_linearity().fine(),
         r.work_out().because("The hat matrix has trace $p$."),
-    ).result("E[e_u'e_v]")
+    ).result("E[e_u'e_v]", "The mean product of two columns of residuals.")
     work.say("That is the mean of any one entry of the residuals' matrix of products.")
     work.define(r"\hat\Sigma = E'E/(n - p)", "So this is unbiased, entry by entry.").result(
         "residual covariance", "It is unbiased for the covariance matrix of a row's errors."

@@ -10,6 +10,8 @@ from derive.steps import rules as r
 from derive.steps.record import Derivation
 from derive.steps.working import Chain, Working
 
+_BEST = r"for the best $\lambda$, neither the predictor nor its coefficient is zero"
+
 
 @topic("ridge", "the penalised estimator, its bias and covariance, and when it wins", place=9)
 def ridge() -> Derivation:
@@ -54,7 +56,7 @@ def _bias(work: Working, mean: Chain) -> None:
     products = work.show(r"X'X = A - \lambda I", "The same, turned round.")
     work.chain(r"E[\hat\beta] - \beta").apply(
         r.together(r.substitute(mean), r.fold("A"), reason="The mean above."),
-        r.substitute(products),
+        r.substitute(products).key(),
         r.expand().fine(),
         r.cancel_inverses(),
         r.collect(),
@@ -73,14 +75,16 @@ def _one_predictor(work: Working) -> None:
     law = IndependentRows((Name("y"),), symbol("i"), (mean,), (((2,), spread),))
     work.context = with_laws(context, law)
     work.define(r"S = \sum x_i^2", "The predictor's sum of squares.")
-    work.context = requiring(work.context, "S > 0")
+    work.context = requiring(requiring(work.context, "S > 0", _BEST), "beta != 0", _BEST)
     work.define(r"b = \frac{\sum x_i y_i}{S + \lambda}", "The ridge estimator.")
     one = r.together(r.moments(), r.fold("S"), r.simplify(), reason="The result above, in numbers.")
     parts = [work.chain(start).apply(one) for start in (r"E[b] - \beta", "Var(b)")]
-    error = work.define(r"M(\lambda) = Var(b) + (E[b] - \beta)^2", "The mean squared error.")
-    error = error.chain().apply(r.together(r.substitute(*parts), r.cancel(), reason="Put both in."))
+    defined = work.define(r"M(\lambda) = Var(b) + (E[b] - \beta)^2", "The mean squared error.")
+    error = defined.chain().apply(
+        r.together(r.substitute(*parts), r.cancel(), reason="Put both in.")
+    )
     slope = work.chain(r"\frac{d M(\lambda)}{d \lambda}").apply(
-        r.substitute(error).fine(), r.differentiate(), r.simplify()
+        r.substitute(error).because("The formula above.").fine(), r.differentiate(), r.simplify()
     )
     work.say("This is negative near zero, so a small penalty beats none. It changes sign once.")
     slope.set_to_zero("At the least error.").apply(r.solve_for("lambda")).result(

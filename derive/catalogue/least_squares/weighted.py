@@ -52,7 +52,7 @@ def _line(work: Working) -> Estimator:
     squares.differentiate()
     squares.set_to_zero()
     slope, intercept = squares.solve()
-    slope.result("b_1", "The usual formulas, with weighted means and sums.")
+    slope.result("b_1", "The usual formulas, but the means and sums are weighted.")
     intercept.result("b_0")
     return squares.estimator()
 
@@ -88,10 +88,11 @@ def _against_ordinary(work: Working, covariance: Chain) -> None:
         r.cancel_inverses(),
         r.vanish().because(f"Since {work.tex('DX = 0')}."),
     )
-    work.chain(r"Var(b) - Var(\hat\beta)").apply(
+    gain = work.chain(r"Var(b) - Var(\hat\beta)").apply(
         r.substitute(parts),
         r.bilinearity().fine(),
         r.together(r.vanish(between), r.collect(), reason="The two parts are uncorrelated."),
-        r.moments(),
-        r.sign(">=", "A covariance matrix is positive semidefinite."),
-    ).result("gain", "The difference is positive semidefinite.")
+        r.moments().key(),
+    )
+    gain.apply(r.sign(">=", "A covariance matrix is positive semidefinite."))
+    gain.result("gain", "It is positive semidefinite, so the unweighted estimator is never better.")
