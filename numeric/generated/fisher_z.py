@@ -19,5 +19,5 @@ def correlation(z: Value) -> Value:
 
 
 def standard_error(n: Value) -> Value:
-    """√v ≈ 1/√(n − 3), by the result “se(z)”."""
+    """se(z) ≈ 1/√(n − 3), by the result “se(z)”."""
     return 1 / np.sqrt(n - 3)

@@ -15,7 +15,8 @@ def probability(a: Value, b: Value) -> Value:
 
 def log_likelihood(a: Value, b: Value, d: Value, m: Value) -> Value:
     """ℓ = Σ log(expit(uᵢ′γ)) + Σ log(expit(−vᵢ′γ)) + Σ_{k=1}^{K} mₖ log(1 − exp(−wₖ′γ)), by the
-    result “log-likelihood” summed over the cases, mₖ of which are in class k.
+    result “log-likelihood” summed over the cases. Class k has mₖ of them, and the rows of A, B and
+    D are uᵢ′, vᵢ′ and wₖ′.
 
     Here `a` is uᵢ′γ, `b` is vᵢ′γ, `d` is wₖ′γ.
     """
@@ -24,7 +25,8 @@ def log_likelihood(a: Value, b: Value, d: Value, m: Value) -> Value:
 
 def gradient(A: Value, B: Value, D: Value, a: Value, b: Value, d: Value, m: Value) -> Value:
     """∂ℓ/∂γ = ∂/∂γ (Σ log(expit(uᵢ′γ)) + Σ log(expit(−vᵢ′γ)) + Σ_{k=1}^{K} mₖ log(1 − exp(−wₖ′γ))),
-    by the result “log-likelihood” summed over the cases, mₖ of which are in class k.
+    by the result “log-likelihood” summed over the cases. Class k has mₖ of them, and the rows of A,
+    B and D are uᵢ′, vᵢ′ and wₖ′.
 
     Here `a` is uᵢ′γ, `b` is vᵢ′γ, `d` is wₖ′γ.
     """
@@ -34,7 +36,8 @@ def gradient(A: Value, B: Value, D: Value, a: Value, b: Value, d: Value, m: Valu
 
 def hessian(A: Value, B: Value, D: Value, a: Value, b: Value, d: Value, m: Value) -> Value:
     """∂²ℓ/∂γ∂γ′ = ∂²/∂γ∂γ′ (Σ log(expit(uᵢ′γ)) + Σ log(expit(−vᵢ′γ)) + Σ_{k=1}^{K} mₖ log(1 −
-    exp(−wₖ′γ))), by the result “log-likelihood” summed over the cases, mₖ of which are in class k.
+    exp(−wₖ′γ))), by the result “log-likelihood” summed over the cases. Class k has mₖ of them, and
+    the rows of A, B and D are uᵢ′, vᵢ′ and wₖ′.
 
     Here `a` is uᵢ′γ, `b` is vᵢ′γ, `d` is wₖ′γ.
     """

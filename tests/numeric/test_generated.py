@@ -1,5 +1,6 @@
 """Each generated routine is right on its own, and each is what a public result runs."""
 
+import ast
 import inspect
 import pkgutil
 import subprocess
@@ -238,6 +239,20 @@ def test_the_logistic_formulas_are_exact_in_the_far_tails():
     assert ROUTINES["multinomial.probabilities"](both)[:, 1].tolist() == [0, 1, 0, 1]
     none = np.empty(0)
     assert ROUTINES["ordinal.log_likelihood"](eta, eta - np.inf, none, none) == -1600
+    rows, gaps = np.ones((4, 1)), np.array([1e-12, 800, np.inf])
+    symbols = (rows, rows, np.ones((3, 1)), eta, eta - np.inf, gaps, np.ones(3))
+    close(ROUTINES["ordinal.log_likelihood"](*symbols[3:]), -1600 + np.log(1e-12), 1e-14)
+    close(ROUTINES["ordinal.gradient"](*symbols), [2 + 1e12 - 0.5], 1e-14)
+    close(ROUTINES["ordinal.hessian"](*symbols), [[-1e24]], 1e-14)
+
+
+@pytest.mark.parametrize("topic", MODULES)
+def test_no_routine_loops_inverts_or_holds_a_float(topic):
+    """A float constant would stop the exact path, which runs the routines on Decimals."""
+    for node in ast.walk(ast.parse(inspect.getsource(MODULES[topic]))):
+        assert not isinstance(node, ast.For | ast.While | ast.comprehension)
+        assert getattr(node, "attr", "") != "linalg"
+        assert not isinstance(getattr(node, "value", None), float)
 
 
 def numbers_in(result):

@@ -6,7 +6,7 @@ from derive.codegen.indexing import Argument
 from derive.codegen.library.forms import entry_picked
 from derive.codegen.library.routines import Formula, GenerationError, Routine
 from derive.codegen.operations import identifier
-from derive.contexts.building import declaring, defining
+from derive.contexts.building import declaring
 from derive.core.context import Context, Definition
 from derive.core.expr import Apply, Expr, Name, Relation, Sym
 from derive.core.shapes import is_scalar, shape_of
@@ -43,7 +43,7 @@ class Bound:
 
 
 def bound(routine: Routine, formula: Formula) -> Bound:
-    context = defining(formula.context, *routine.where)
+    context = formula.context
     form = derived = formula.statement.right
     for rule in routine.rules:
         form = rule.rewrite(form, context)

@@ -42,13 +42,12 @@ class Routine:
 
     An argument is a name of the formula ("S_xx"), or a Python name for a part of it ("Xty: X'y").
     The one called `solve` stands for an inverse, and is a function that applies it.
-    The `rules` compute another form first, in which the names that `where` defines may appear.
+    The `rules` compute another form first, which must be proved equal.
     """
 
     name: str
     source: Source
     arguments: tuple[str, ...]
-    where: tuple[str, ...] = ()
     rules: tuple[Rule, ...] = ()
 
 
@@ -68,14 +67,8 @@ def module(topic: str, *routines: Routine) -> Module:
     return Module(topic, routines)
 
 
-def routine(
-    name: str,
-    source: Source,
-    *arguments: str,
-    where: tuple[str, ...] = (),
-    rules: tuple[Rule, ...] = (),
-) -> Routine:
-    return Routine(name, source, arguments, where, rules)
+def routine(name: str, source: Source, *arguments: str, rules: tuple[Rule, ...] = ()) -> Routine:
+    return Routine(name, source, arguments, rules)
 
 
 def result(name: str) -> Source:

@@ -46,7 +46,10 @@ def _summed(*by: Expr) -> Source:
         left, right = one_case.statement.left, add(*sums)
         for variable in by:
             left, right = Derivative(left, variable), Derivative(right, variable)
-        origin = f"{one_case.origin} summed over the cases, mₖ of which are in class k"
+        origin = (
+            f"{one_case.origin} summed over the cases. Class k has mₖ of them, and the rows of"
+            " A, B and D are uᵢ′, vᵢ′ and wₖ′"
+        )
         return replace(
             one_case, statement=Relation(left, "=", right), context=context, origin=origin
         )
