@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from derive.api.derivation import Derivation
 from derive.api.result import recorded
 from derive.contexts.reading import read_formula
+from derive.core.errors import DeriveError, OutOfReachError
 from derive.methods.computing import computation
+from derive.render.writers.terminal import plain
+from derive.steps.checking import StepError
 
 
 @recorded
@@ -21,6 +24,11 @@ def compute(
     `context` gives the standard names their meaning, and is inferred if left out. `let` defines
     names and `assume` adds facts.
     """
-    return Derivation(
-        computation(*read_formula(expression, context=context, let=let, assume=assume))
-    )
+    reading = read_formula(expression, context=context, let=let, assume=assume)
+    try:
+        return Derivation(computation(*reading))
+    except (OutOfReachError, StepError) as error:
+        raise DeriveError(
+            f"This formula is out of reach: {plain(str(error).splitlines()[0]).rstrip('.')}. Try a"
+            " smaller part of it, or state the sign of each name in the assumptions."
+        ) from None

@@ -60,8 +60,10 @@ def normal_mle() -> Derivation:
     work.restore(*estimates)
     work.section("The estimated variance is biased")
     with_law(work, model)
-    work.chain(call("E", variance.right)).apply(
-        r.linearity(), r.moments().because("As in the topic error-variance.")
+    work.chain(call("E", variance.left)).apply(
+        r.substitute(variance).fine(),
+        r.linearity(),
+        r.moments().because("As in the topic error-variance."),
     ).result("E(sigma^2)", "Too small on average, by less as the sample grows.")
     return model.finish(work, estimator)
 

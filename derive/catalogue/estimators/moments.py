@@ -1,8 +1,10 @@
 """The sample mean and the sample variance, and the trade between bias and variance."""
 
+from dataclasses import replace
+
 from derive.catalogue.index import topic
 from derive.contexts.building import declaring, requiring, with_laws
-from derive.contexts.standard import standard_context
+from derive.contexts.standard import X, errors_about, standard_context
 from derive.core.context import Context, JointLaw
 from derive.core.expr import Derivative, Name
 from derive.core.tree import substitute
@@ -18,11 +20,17 @@ _EACH_SIMPLIFIED = r.together(r.simplify().term(0), r.simplify().term(1))
 _EVALUATED = r.together(r.unfold(), r.cancel(), reason="Put in the divisor."), r.simplify()
 
 
+def _one_sample() -> Context:
+    """The standard sample without its second column."""
+    context = standard_context("sample")
+    return replace(context, laws=(errors_about(context, "mu", X),))
+
+
 @topic("sample-mean", "unbiased, with variance σ²/n; the best linear weights", place=1)
 def sample_mean() -> Derivation:
     work = Working(
         "The sample mean",
-        declaring(standard_context("sample"), "w_i"),
+        declaring(_one_sample(), "w_i"),
         why="Averaging keeps the signal and cuts the noise: four times the data halve the standard"
         " error. No other unbiased weighting of the observations does as well.",
     )
@@ -74,7 +82,7 @@ def _best_weights(work: Working) -> None:
 def sample_variance() -> Derivation:
     work = Working(
         "The sample variance",
-        requiring(standard_context("sample"), "n > 1"),
+        requiring(_one_sample(), "n > 1"),
         why="Observations lie closer to their own mean than to the true one. The shortfall is"
         r" exactly one $\sigma^2$, which is why the divisor is $n - 1$.",
         uses=["sample-mean"],
@@ -187,7 +195,7 @@ def bias_variance() -> Derivation:
         r.vanish(zero),
         r.fold(r"Var(\hat\theta)").because("Definition of the variance."),
     ).result("MSE", "The variance plus the squared bias.")
-    work.context = requiring(declaring(standard_context("sample"), "c"), "c > 0")
+    work.context = requiring(declaring(_one_sample(), "c"), "c > 0")
     work.context = requiring(work.context, "n > 1")
     work.assume_quietly("normal")
     _best_divisor(work)

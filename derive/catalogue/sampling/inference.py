@@ -42,8 +42,7 @@ def t_and_f() -> Derivation:
     interval(work, pivot.right, r"\beta_k", "limit")
     work.context = standard_context("simple")
     with_inexact_fit(work, "2")
-    _mean_squares(work)
-    _f_test(work, residual, apart)
+    _f_test(work, _mean_squares(work), residual, apart)
     return work.finish()
 
 
@@ -69,7 +68,7 @@ def _pivot(work: Working, residual: Stated, apart: Stated) -> Line:
     work.define(r"se(\hat\beta_k) = s \sqrt{c_k}", r"The standard error has $s$ for $\sigma$.")
     ratio = work.define(r"t = z/\sqrt{SSE/(\sigma^2 (n - p))}", "Student's ratio.").chain()
     pivot = ratio.apply(
-        r.fold(r"s/\sigma"), r.unfold("z").fine(), r.cancel(), r.fold(r"se(\hat\beta_k)")
+        r.fold(r"s/\sigma").bottom(), r.unfold("z").fine(), r.cancel(), r.absorb(r"se(\hat\beta_k)")
     )
     pivot.result("t")
     law = work.distributed("t", "t", "n - p")
@@ -77,18 +76,18 @@ def _pivot(work: Working, residual: Stated, apart: Stated) -> Line:
     return pivot
 
 
-def _mean_squares(work: Working) -> None:
+def _mean_squares(work: Working) -> Line:
     work.section("Expected mean squares", "From here on the model is a line, so $p = 2$.")
     explained = work.chain("MSR").apply(
         r.together(r.unfold("MSR"), r.unfold("SSR"), reason="It has one degree of freedom."),
         r.together(r.unfold(r"\hat y_i"), r.unfold(r"\hat\beta_0"), r.simplify()).because(
             r"Definition of $\hat y_i$ and $\hat\beta_0$."
         ),
-        r.together(r.pull_constants(), r.fold("S_xx")),
+        r.together(r.pull_constants(), r.evaluate_sums()),
     )
     work.chain("E[MSR]").apply(
         r.substitute(explained).fine(),
-        r.linearity().fine(),
+        r.linearity(),
         r.mean_square(),
         r.moments().because("The mean and variance of the slope."),
         r.expand(),
@@ -99,11 +98,12 @@ def _mean_squares(work: Working) -> None:
     work.section("The square of t is F")
     work.define(r"t = \hat\beta_1/\sqrt{MSE/S_{xx}}", r"The pivot of the slope, if $\beta_1 = 0$.")
     work.chain("t^2").apply(
-        r.unfold("t").fine(), r.simplify(), r.substitute(explained, backwards=True), r.fold("F")
+        r.unfold("t").fine(), r.simplify(), r.substitute(explained, backwards=True), r.absorb("F")
     ).result("t^2", "For a line the two tests are one.")
+    return explained
 
 
-def _f_test(work: Working, residual: Stated, apart: Stated) -> None:
+def _f_test(work: Working, explained: Line, residual: Stated, apart: Stated) -> None:
     work.section("The law of F")
     work.assume(
         r"\beta_1 = 0", "The hypothesis to test.", words=r"for the law of $F$, $\beta_1 = 0$"
@@ -112,13 +112,15 @@ def _f_test(work: Working, residual: Stated, apart: Stated) -> None:
     normal = normal_law(
         work, *(recalled(work, m, "slope-distribution") for m in ("E[z]", "Var(z)"))
     )
-    square = work.chain("z^2").apply(r.unfold("z").fine(), r.simplify(), r.fold("MSR"))
-    explained = work.cite(
+    square = work.chain("z^2").apply(
+        r.unfold("z").fine(), r.simplify(), r.substitute(explained, backwards=True)
+    )
+    numerator = work.cite(
         Theorem.QUADRATIC_FORM, work.distributed(square.right, "chi2", 1), normal, square
     )
     law = work.distributed("F", "F", 1, "n - 2")
     work.result(
         "law of F",
-        work.cite(Theorem.VARIANCE_RATIO, law, explained, residual, apart),
+        work.cite(Theorem.VARIANCE_RATIO, law, numerator, residual, apart),
         r"If $\beta_1 = 0$.",
     )

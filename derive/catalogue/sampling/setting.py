@@ -19,6 +19,11 @@ DESIGN = (
 )
 ERRORS = r"The errors are independent, with mean zero and one variance $\sigma^2$."
 NORMAL_ERRORS = r"The errors are independent and normal, with mean zero and variance $\sigma^2$."
+CRITICAL = (
+    r"Let $t^*$ cut off $\alpha/2$ in the upper tail of that $t$ law. A pivot lies between $-t^*$"
+    r" and $t^*$ with probability $1 - \alpha$; solve each side for the unknown."
+)
+_COVERAGE = r"With normal errors, both limits hold with probability $1 - \alpha$."
 
 MEAN_ZERO = r.moments().because("The errors have mean zero.")
 EQUAL_VARIANCE = r.moments().because(r"Equal variance: every error has variance $\sigma^2$.")
@@ -50,7 +55,9 @@ def sse_as_quadratic_form(work: Working) -> tuple[Chain, Chain, Chain]:
         r.together(hat.at("HH"), r.collect(), r.fold("M"), reason=f"Since {work.tex('HH = H')}."),
     )
     trace = work.chain("tr(M)").apply(
-        r.together(r.unfold("M"), r.unfold("H"), r.trace_linearity()),
+        r.together(
+            r.unfold("M"), r.unfold("H"), r.trace_linearity(), reason="The trace is linear."
+        ),
         r.cycle_trace(),
         r.together(r.cancel_inverses(), r.trace_of_identity()).because(
             "The two identities have sizes $n$ and $p$."
@@ -58,7 +65,9 @@ def sse_as_quadratic_form(work: Working) -> tuple[Chain, Chain, Chain]:
     )
     model = work.model(r"y = X\beta + \epsilon", "The model.")
     residuals = work.chain("e").apply(
-        r.together(r.unfold("e"), r.unfold(r"\hat y"), r.unfold(r"\hat\beta")).fine(),
+        r.together(r.unfold("e"), r.unfold(r"\hat y"), r.unfold(r"\hat\beta")).because(
+            "The responses less the fitted values."
+        ),
         r.together(r.fold("H"), r.factor(), r.fold("M"), reason=f"Take {work.tex('y')} out."),
         r.substitute(model).fine(),
         r.together(r.expand(), r.vanish(), reason=f"Since {work.tex('MX = 0')}."),
@@ -90,11 +99,5 @@ def interval(work: Working, pivot: Expr, unknown: str, name: str) -> None:
         work.suppose(bound, r"This fails with probability $\alpha/2$.").apply(
             r.multiply_both(scale).because("The standard error is positive.").fine(),
             r.move_left(wanted),
-        ).result(f"{end} {name}")
+        ).result(f"{end} {name}", _COVERAGE if end == "upper" else "")
     work.context = model
-
-
-CRITICAL = (
-    r"Let $t^*$ cut off $\alpha/2$ in the upper tail of that $t$ law. A pivot lies between $-t^*$"
-    r" and $t^*$ with probability $1 - \alpha$; solve each side for the unknown."
-)

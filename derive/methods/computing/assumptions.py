@@ -10,6 +10,7 @@ from derive.core.tree import children, free_symbols, walk
 from derive.steps.dependence import is_random
 
 _FAMILIES = {"bernoulli": "the Bernoulli law", "poisson": "the Poisson law"}
+_NO_POLYNOMIAL = 1000
 
 
 def degree(expr: Expr, context: Context) -> int:
@@ -37,7 +38,8 @@ def degree(expr: Expr, context: Context) -> int:
     return max(parts)
 
 
-_NO_POLYNOMIAL = 1000
+def is_polynomial(moment: Call, context: Context) -> bool:
+    return all(degree(arg, context) < _NO_POLYNOMIAL for arg in moment.args)
 
 
 def _under_root(name: Sym, context: Context) -> Expr | None:

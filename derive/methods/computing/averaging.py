@@ -7,27 +7,36 @@ from derive.algebra.unfolding import has_moments, unfolded
 from derive.contexts.randomness import law_of
 from derive.core.context import Context, IndependentRows, JointLaw, Law
 from derive.core.errors import OutOfReachError
-from derive.core.expr import Add, Call, Expr, Mul, Name, Pow, Relation, Sum, Sym, call, mul
+from derive.core.expr import (
+    Add,
+    Call,
+    Expr,
+    Mul,
+    Name,
+    Pow,
+    Relation,
+    Sum,
+    Sym,
+    as_number,
+    call,
+    mul,
+)
 from derive.core.shapes import is_scalar
 from derive.core.tree import children, names, walk
-from derive.methods.computing.assumptions import assumptions_behind, degree
-from derive.methods.computing.columns import MEANS
-from derive.methods.computing.moves import (
-    can_expand,
-    defined_in,
-    opening,
-    opening_latest,
-)
+from derive.methods.computing.assumptions import assumptions_behind, degree, is_polynomial
+from derive.methods.computing.columns import MEANS, SUMMED_IN_DEVIATIONS
+from derive.methods.computing.moves import can_expand, defined_in, opening, opening_latest
 from derive.methods.computing.route import Route
 from derive.steps import rules as r
 from derive.steps.dependence import is_random, stands_for
 from derive.steps.rules.arithmetic import expanded
 from derive.steps.rules.matrices import transposed
 from derive.steps.rules.rule import listed
-from derive.steps.terms import Term, is_call, product, rebuilt, spelling, terms
+from derive.steps.terms import Term, is_call, product, rebuilt, spelling, terms, tidy
 
 Plan = Callable[[Route], None]
 _MOST_LEMMAS = 5
+_MOST_WRITTEN_OUT = 4
 _ORDER = ("E", "Var", "Cov")
 _MEAN_SQUARE = "A mean square is the variance plus the squared mean."
 _MEAN_PRODUCT = "The mean of a product is the covariance plus the product of the means."
@@ -66,7 +75,9 @@ def average(route: Route, plan: Plan) -> None:
 def _openings(line: Expr, context: Context) -> Iterator[r.Rule]:
     """In order of preference. A named statistic beside others is kept for a side result."""
     moments = list(moments_in(line))
+    yield r.write_out().at(_is_short_sum)
     yield _inside(_quadratic_form, _QUADRATIC_FORM)
+    yield _inside(_by_deviations, "Write the terms in deviations from the means, and add them up.")
     yield _inside(_separated, "Multiply out, and sum term by term.")
     yield _inside(
         _constants_outside, "Constant factors come outside, squared in a variance."
@@ -78,7 +89,7 @@ def _openings(line: Expr, context: Context) -> Iterator[r.Rule]:
     yield replace(r.together(spread, r.pull_constants().at(has_moments)), reason=spread.reason)
     squared = any(isinstance(moment.args[0], Pow) for moment in moments)
     yield _inside(_mean_square, _MEAN_SQUARE if squared else _MEAN_PRODUCT)
-    if len(moments) == 1 and not _is_in_sum(line):
+    if len(moments) == 1 and not _is_in_sum(line) and is_polynomial(moments[0], context):
         if not all(map(is_scalar, moments[0].args)):
             yield _inside(_as_linear_form, "Write it as a fixed matrix times the responses.")
         statistics = (use for use in defined_in(moments[0], context) if _is_statistic(use, context))
@@ -93,6 +104,13 @@ def _inside(change: Callable[[Call, Context], Expr], reason: str) -> r.Rule:
         return rebuilt(expr, lambda child: rewrite(child, context))
 
     return r.Rule(rewrite, reason=reason)
+
+
+def _is_short_sum(node: Expr) -> bool:
+    if not isinstance(node, Sum):
+        return False
+    count = as_number(tidy(node.high - node.low))
+    return count is not None and count < _MOST_WRITTEN_OUT
 
 
 def _is_in_sum(expr: Expr) -> bool:
@@ -125,7 +143,9 @@ def _has_independent_terms(node: Expr, context: Context) -> bool:
         return by_rows and not any(
             _is_statistic_of_all(part, context) for a in args for part in children(a)
         )
-    parts = terms(args[0])
+    parts = [part for part in terms(args[0]) if is_random(part, context)]
+    if len(parts) < 2:
+        return False
     if not by_rows or any(_is_statistic_of_all(part, context) for part in parts):
         laws = [{law for law, _ in rows(part)} for part in parts]
         return sum(map(len, laws)) == len(set().union(*laws))
@@ -154,6 +174,14 @@ def _has_statistic_in_sum(expr: Expr, context: Context) -> bool:
     sums = (node for node in walk(expr) if isinstance(node, Sum))
     found = [use for over in sums for use in walk(over) if _is_statistic(use, context)]
     return bool(found) and all(isinstance(use, Sym) and not use.indices for use in found)
+
+
+def _by_deviations(moment: Call, context: Context) -> Expr:
+    """Where that leaves no sum, as in Σ(ŷ_i − ȳ)² = β̂₁²S_xx."""
+    if not any(_is_statistic(node, context) and children(node) for node in walk(moment)):
+        return moment
+    after = SUMMED_IN_DEVIATIONS.rewrite(moment, context)
+    return moment if any(isinstance(node, Sum) for node in walk(after)) else after
 
 
 def _separated(moment: Call, context: Context) -> Expr:

@@ -4,30 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.core.context import Context
-from derive.core.expr import (
-    ONE,
-    ZERO,
-    Add,
-    Expr,
-    N,
-    Name,
-    Sum,
-    Sym,
-)
+from derive.core.expr import ONE, ZERO, Add, Expr, N, Name, Sum, Sym
 from derive.core.tree import substitute, walk
 from derive.methods.computing.moves import can_expand, defined_in, opening, putting_in
 from derive.steps import rules as r
 from derive.steps.rules.arithmetic import expanded
 from derive.steps.rules.rule import remembered_value
-from derive.steps.terms import (
-    Term,
-    is_zero,
-    product,
-    spelling,
-    spliced,
-    tidy,
-    total,
-)
+from derive.steps.terms import Term, is_zero, product, spelling, spliced, tidy, total
 
 
 def _means(context: Context) -> dict[Name, Sym]:
@@ -147,3 +130,6 @@ def _computing_formula() -> r.Rule:
 
     reason = "A raw sum of products is the centred one plus $n$ times the product of the means."
     return r.Rule(rewrite, reason=reason).at(Sum)
+
+
+SUMMED_IN_DEVIATIONS = r.together(_in_deviations(), r.pull_constants(), putting_in(_named_sum))

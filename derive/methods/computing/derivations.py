@@ -9,48 +9,53 @@ from derive.algebra.unfolding import has_moments
 from derive.core.budget import Budget
 from derive.core.claim import Claim
 from derive.core.context import Context
-from derive.core.errors import DeriveError, OutOfReachError
-from derive.core.expr import Derivative, Expr, Relation, Sum
+from derive.core.errors import OutOfReachError
+from derive.core.expr import (
+    Add,
+    Comparison,
+    Derivative,
+    Entry,
+    Expr,
+    Grid,
+    Relation,
+    Sum,
+    as_expr,
+    as_number,
+)
+from derive.core.shapes import shape_of
 from derive.core.tree import names, walk
 from derive.methods.computing.assumptions import assumptions_behind
 from derive.methods.computing.averaging import average, moments_in
 from derive.methods.computing.derivatives import differentiate
-from derive.methods.computing.moves import (
-    can_expand,
-    defined_in,
-    opening,
-)
+from derive.methods.computing.moves import can_expand, defined_in, opening
 from derive.methods.computing.reducing import reduce_to
 from derive.methods.computing.route import Route, leading_to
 from derive.methods.computing.series import autocovariance_equations
 from derive.steps import rules as r
-from derive.steps.checking import StepError
 from derive.steps.dependence import stands_for
 from derive.steps.record import Derivation
-from derive.steps.terms import is_zero, spelling
+from derive.steps.terms import is_zero, spelling, tidy
 from derive.steps.working import Chain, Working
 
 # For the search for steps. When it is spent, the rest is done in one step.
 _SECONDS = 2.0
+_MOST_TERMS = 2000
+_TURNED: dict[Comparison, Comparison] = {"<": ">", "<=": ">="}
 
 
 def computation(expr: Expr, context: Context, readings: Sequence[str] = ()) -> Derivation:
+    """Raises `OutOfReachError` or `StepError` if the algebra cannot work the formula out."""
     work = Working("Working it out", context)
     work.given(*context.conventions, *(f"{reading}." for reading in readings))
-    try:
-        value = worked_out(expr, context)
-        route = Route(expr, context, Budget(_SECONDS))
-        _plan(route, value)
-        _side_results(work, route)
-        chain = _written(work, route)
-    except (OutOfReachError, StepError) as error:
-        raise DeriveError(
-            f"This formula is out of reach: {str(error).splitlines()[0].rstrip('.')}. Sums,"
-            " matrices, derivatives, and E, Var and Cov of polynomials can be worked out."
-        ) from None
+    route = Route(expr, context, Budget(_SECONDS))
+    _plan(route)
+    _side_results(work, route)
+    chain = _written(work, route).result("value")
     if not route.moves:
-        work.say("No simpler form was found. Definitions and assumptions may give one.")
-    chain.result("value")
+        work.require_value(expr)
+        work.say("No simpler form was found. More definitions or assumptions may give one.")
+    elif has_moments(chain.right):
+        work.say("The moments that are left depend on more than has been assumed.")
     return work.finish()
 
 
@@ -66,24 +71,50 @@ def proof_in_steps(claim: Claim) -> Derivation:
     return work.finish()
 
 
-def _plan(route: Route, value: Expr | None = None) -> None:
-    """On to the value, unless the rules reach a line that is as short."""
-    value = value or worked_out(route.start, route.context)
+def _plan(route: Route) -> None:
+    """On to the algebra's value, unless the rules reach a line that reads as well."""
+    value = _value(route.start, route.context)
     reason = _operators_removed(route)
     if not route.moves and spelling(value) == spelling(route.start):
         if not route.take(opening(route.start.__eq__)) and can_expand(value):
             route.take(r.expand())
     elif reason:
         route.end_at(value, reason)
-    elif not route.moves or _is_better(value, route.now):
+    elif not route.moves:
+        if not has_moments(route.start) or _is_better(value, route):
+            _reach(route, value)
+    elif _is_better(value, route) and not route.take(_factorised_within(length(value))):
         _reach(route, value)
 
 
-def _is_better(value: Expr, line: Expr) -> bool:
-    """Where a law is left open, the moments stay as the rules left them."""
+def _value(expr: Expr, context: Context) -> Expr:
+    """A matrix of a fixed size is written out."""
+    sizes = [int(as_number(size) or 0) for size in shape_of(expr)]
+    if min(sizes) and max(sizes) > 1 and any(isinstance(node, Grid) for node in walk(expr)):
+        rows, columns = ([as_expr(k + 1) for k in range(size)] for size in sizes)
+        cells = [[Entry(expr, (i, j)[: 1 + (sizes[1] > 1)]) for j in columns] for i in rows]
+        return Grid(tuple(tuple(worked_out(cell, context) for cell in row) for row in cells))
+    if not can_expand(expr, _MOST_TERMS):
+        raise OutOfReachError("it has too many terms when it is multiplied out")
+    return worked_out(expr, context)
+
+
+def _is_better(value: Expr, route: Route) -> bool:
+    """A derivative stays as the rules leave it, unless its value is much shorter."""
+    line = route.now
     if has_moments(value) and has_moments(line):
         return len(set(moments_in(value))) < len(set(moments_in(line)))
-    return _has_operators(line) or length(value) < length(line)
+    averaged = any(map(has_moments, route.lines))
+    return _has_operators(line) or length(value) < length(line) * (1 if averaged else 0.6)
+
+
+def _factorised_within(room: float) -> r.Rule:
+    def rewrite(expr: Expr, context: Context) -> Expr:
+        after = tidy(r.factor().rewrite(expr, context)) if can_expand(expr) else expr
+        helps = isinstance(expr, Add) and length(after) <= room < length(tidy(expr))
+        return after if helps else expr
+
+    return r.Rule(rewrite, reason="Factorise.")
 
 
 def _operators_removed(route: Route) -> str:
@@ -179,7 +210,7 @@ def _unequal(work: Working, link: Relation, budget: Budget) -> None:
     _plan(route)
     for lemma in route.lemmas:
         lemma.written(work)
-    comparison = {"<": ">", "<=": ">="}.get(link.comparison, link.comparison)
+    comparison = _TURNED.get(link.comparison, link.comparison)
     reason = "By the signs of its parts, or as a sum of squares."
     _written(work, route).apply(r.sign(comparison, reason))
     if not is_zero(smaller):

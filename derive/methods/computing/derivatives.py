@@ -4,22 +4,14 @@ from dataclasses import replace
 from functools import partial
 
 from derive.core.context import Context
-from derive.core.expr import (
-    Add,
-    Derivative,
-    Expr,
-    Mul,
-    Sum,
-)
-from derive.core.shapes import is_scalar
+from derive.core.expr import ONE, Add, Derivative, Expr, Mul, Sum
+from derive.core.shapes import is_scalar, shape_of
 from derive.core.tree import free_symbols, walk
 from derive.methods.computing.moves import can_expand, opening
 from derive.methods.computing.route import Route
 from derive.steps import rules as r
 from derive.steps.dependence import depends_on
-from derive.steps.terms import (
-    Term,
-)
+from derive.steps.terms import Term
 
 
 def differentiate(route: Route) -> None:
@@ -41,7 +33,9 @@ def differentiate(route: Route) -> None:
         if any(_is_bracketed_form(node) for node in walk(found.body)) and can_expand(found):
             route.take_each(_in_body(r.expand()).at(is_innermost), r.merge_transposes())
         route.take(r.Rule(_under_sum, reason="Differentiate term by term.").at(is_innermost).fine())
-        route.take(r.differentiate().at(is_innermost).key())
+        rule = r.differentiate().at(is_innermost).key()
+        by_matrix = ONE not in shape_of(found.variable)
+        route.take(rule.because("A standard derivative by a matrix.") if by_matrix else rule)
         route.take(r.pull_constants())
         if len(route.moves) == taken:
             return

@@ -5,39 +5,27 @@ from dataclasses import replace
 from math import comb, prod
 
 from derive.core.context import Context
-from derive.core.expr import (
-    Add,
-    Apply,
-    Derivative,
-    Expr,
-    Name,
-    Pow,
-    Relation,
-    Sym,
-    as_number,
-)
+from derive.core.expr import Add, Apply, Derivative, Expr, Name, Pow, Relation, Sym, as_number
 from derive.core.tree import children, walk
 from derive.steps import rules as r
 from derive.steps.dependence import stands_for
 from derive.steps.rules.rule import listed
-from derive.steps.terms import (
-    everywhere,
-    spliced,
-)
+from derive.steps.terms import everywhere, spliced
 
 _MOST_TERMS = 40
+_COUNTLESS = 10_000
 
 
-def can_expand(expr: Expr) -> bool:
-    return _term_count(expr) <= _MOST_TERMS
+def can_expand(expr: Expr, most: int = _MOST_TERMS) -> bool:
+    return _term_count(expr) <= most
 
 
 def _term_count(expr: Expr) -> int:
     """At most how many terms any part has when it is multiplied out."""
     counts = [_term_count(child) for child in children(expr)]
     if isinstance(expr, Pow) and counts[0] > 1:
-        power = min(abs(int(as_number(expr.exponent) or 1)), _MOST_TERMS)
-        return comb(min(counts[0], _MOST_TERMS) + power - 1, power) + counts[0] - 2 + counts[1]
+        power = min(abs(int(as_number(expr.exponent) or 1)), _COUNTLESS)
+        return comb(min(counts[0], _COUNTLESS) + power - 1, power)
     return sum(counts) if isinstance(expr, Add) else prod(counts)
 
 

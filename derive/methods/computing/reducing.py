@@ -8,15 +8,7 @@ from derive.algebra.tidy.spelling import length
 from derive.algebra.unfolding import has_moments
 from derive.core.context import Context
 from derive.core.errors import ShapeError
-from derive.core.expr import (
-    Add,
-    Div,
-    Expr,
-    Mul,
-    Sum,
-    Sym,
-    mul,
-)
+from derive.core.expr import Add, Div, Expr, Mul, Sum, Sym, mul
 from derive.core.shapes import is_scalar
 from derive.core.tree import children, walk
 from derive.methods.computing.columns import sum_rules
@@ -32,14 +24,7 @@ from derive.steps import rules as r
 from derive.steps.rational import factored
 from derive.steps.rules.arithmetic import expanded
 from derive.steps.rules.rule import listed, remembered_value
-from derive.steps.terms import (
-    Term,
-    is_call,
-    is_zero,
-    product,
-    spelling,
-    tidy,
-)
+from derive.steps.terms import Term, is_call, is_zero, product, spelling, tidy
 
 
 def reduce_to(route: Route, goal: Expr) -> bool:
@@ -89,7 +74,7 @@ def _reductions(line: Expr, goal: Expr, context: Context) -> Iterator[r.Rule]:
         yield from (r.cancel_inverses(), r.trace_of_identity(), r.trace_linearity())
         yield from (_cycled(goal), r.transposes(), r.symmetry().fine(), r.merge_transposes())
         if can_expand(line):
-            yield r.expand(keep=tuple(filter(is_scalar, nodes)))
+            yield r.expand(keep=tuple(node for node in nodes if is_scalar(node)))
     if any(isinstance(node, Sum) for node in nodes):
         yield from sum_rules(line, goal)
     if any(is_call(node, "log") for node in nodes):
