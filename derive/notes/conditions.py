@@ -193,7 +193,7 @@ class Conditions:
                 return None
         if not last.claim:
             return None
-        if not attempts:
+        if not attempts and not last.is_misshapen:
             return self._accepted(
                 link,
                 setting,
@@ -220,6 +220,8 @@ class Conditions:
                 if entry := self.definitions.latest:
                     entry.tainted = True
             return replace(ruling, reason="it does not follow from the equations being solved")
+        if last.is_misshapen:
+            solving.spoilt = f"it may follow from line {link.line}, whose shapes do not conform"
         if is_estimate:
             self._name(link, setting)
         elif not solving.spoilt and not solving.is_complete and not head:
@@ -236,6 +238,9 @@ class Conditions:
         ]
         if solving.spoilt:
             found.append(Doubt(solving.spoilt))
+        every = (*solving.rows, *solving.slopes.values())
+        if solving.assuming(link, setting, link.text, every, lapsed=True).seems_true:
+            found.append(Doubt("it holds under a condition that was stated earlier"))
         if attempt.unread:
             found.append(Doubt("an equation from which it may follow could not be read"))
         premises = [*solving.rows, *solving.slopes.values()]

@@ -31,10 +31,17 @@ CONDITIONAL = _any_of(
     r"provided under whether case assuming iff only~for"
 )
 # These make a condition only of the formula right after them.
-AT_A_POINT = _any_of(r"for at with given say taking setting plugging(?:~in)? e\.g\.,?", r" ?$")
+AT_A_POINT = _any_of(
+    r"for at with given say taking setting plugging(?:~in)? "
+    r"substitut(?:e|ing) e\.g\.,?",
+    r" ?$",
+)
 LIST_GOES_ON = re.compile(r"^(?:[ ,(]|and\b|or\b|i\.e\.|that is|so that|also\b)*$")
 HYPOTHESIS = re.compile(r"\bh ?(?:\\\w+ ?)*[_ {]*[0-9ao]\W*:|\bhypothes[ie]s|\btest(?:s|ing)?\b")
-RELEASING = _any_of(r"in~general general(?:ly)? otherwise return(?:ing)? back~to arbitrary drop")
+RELEASING = _any_of(
+    r"in~general general(?:ly)? otherwise return(?:ing)? back~to arbitrary "
+    r"drop~(?:the|this|that)~(?:assumption|condition|restriction)"
+)
 GENERAL = _any_of(r"in~general (?:the|a)~general~(?:case|design|model) otherwise")
 # The equation may be false on purpose.
 DENYING = _any_of(
@@ -108,4 +115,6 @@ INTRODUCING = re.compile(r"(?:where|with|here|writing)(?: we (?:have )?\w+)?,? ?
 NULL = re.compile(r"\bh\W*(?:\\\w+\W*)*[_ {]*[0-9a]\W*:[ $]*$")
 LABEL = re.compile(r"(definition|assumed|assumption)[ \d]*[.:]")
 ORDER = re.compile(r"(?:\border |\bar ?\()(1|2|one|two)\b")
+STATING_A_MODEL = re.compile(r"\bmodel(?: is| be| becomes)?[:,]? ?$")
+SUMMARY = re.compile(r"(?:key |main )?(?:results|summary|recap|formulas)[.:]?(?: |$)")
 NULL_WORDS = _any_of(r"null under~\$ no~(?:linear~)?(?:relationship|effect|association)")

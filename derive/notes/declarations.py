@@ -161,6 +161,7 @@ def _errors(sentence: Sentence, scope: Scope, line: int) -> None:
 
 def state_law(about: str, text: str, scope: Scope, line: int) -> None:
     scope.laws.pop(about, None)
+    scope.has_changed |= scope.has_used_law
     if about.startswith("Var") and scope.unread_law.endswith("in words"):
         scope.unread_law, scope.has_two_moments = "", True
     scope.laws[about] = Entry(

@@ -24,8 +24,9 @@ from derive.notes.weighing import Attempt, Setting, problem_of
 # Standard names on whose meaning all books agree. Any other formula for one is likely a slip.
 _SETTLED = {
     *(Name("beta", label, "hat") for label in ("", "0", "1")),
-    *(Name(base, "", accent) for base, accent in (("x", "bar"), ("y", "bar"), ("y", "hat"))),
-    *(Name(base) for base in ("H", "h", "R", "SST", "SSE", "alpha", "e")),
+    *(Name(base, "", "bar") for base in "xy"),
+    Name("y", "", "hat"),
+    *(Name(base) for base in ("H", "h", "R", "SST", "SSE", "e")),
     Name("alpha", "", "hat"),
     Name("S", "xx"),
     Name("S", "xy"),

@@ -10,14 +10,14 @@ from derive.contexts.building import reached
 from derive.contexts.randomness import law_of, moments_in
 from derive.core.claim import Claim
 from derive.core.expr import TWO, Apply, Call, Div, Expr, Extreme, N, Name, Num, Pow, Sum, Sym
-from derive.core.tree import walk
+from derive.core.tree import children, walk
 from derive.notation.glossary import Glossary
 from derive.notation.printer import pretty
 from derive.notation.vocabulary import GREEK
 from derive.notes import cues
 from derive.notes.entries import leaves
 from derive.notes.links import Link
-from derive.notes.spelling import keys, mentions
+from derive.notes.spelling import head_of, keys, mentions
 from derive.notes.weighing import Attempt, Setting
 from derive.prove.rounded import has_decimals
 
@@ -66,6 +66,11 @@ def in_the_words(link: Link, setting: Setting) -> Iterator[Doubt]:
         yield Doubt("it is asked, not claimed")
     if found := cues.ROUGH.search(link.sentence):
         yield Doubt(f"it may be meant as an approximation ('{found[0]}')")
+    if scope.is_summary and scope.has_changed:
+        yield Doubt("a summary may repeat a result from under other definitions or conditions")
+    if link.is_alone and not link.said.displayed and head_of(link.left) and head_of(link.right):
+        if not any(head.key.accent for side in link.sides if (head := head_of(side))):
+            yield Doubt("two names may be set equal, not claimed to be")
     if not link.beside_supposition:
         clause = f"{before} $ {link.said.after.partition('$')[0]}"
         if found := cues.CONDITIONAL.search(clause) or cues.SUPPOSING.search(before):
@@ -112,7 +117,7 @@ def in_the_names(claim: Claim, link: Link, setting: Setting, *, trusted: bool) -
             continue
         elif not is_shared or is_definite(use) or (name in called and name.base in "pPhmFGqQ"):
             yield Doubt(f"{pretty(use)} has no definition that could be read", lasting=True)
-        elif not trusted and (use.shape or getattr(use, "indices", ()) or name.base[0].isupper()):
+        elif not trusted and (use.shape or children(use) or name.base[0].isupper()):
             yield Doubt(f"something may be assumed of {pretty(use)}", True)
     yield from _in_the_standard_names(claim, setting, model)
     rows = [m for m in mentions(link.text) if m.name.base in ("x", "X") and len(m.subscript) == 1]

@@ -10,7 +10,7 @@ from itertools import count
 from typing import Literal
 
 from derive.contexts.building import declaring, reached
-from derive.contexts.choosing import completed
+from derive.contexts.extras import completed
 from derive.contexts.reading import with_assumption, with_let
 from derive.core.context import Context, Definition
 from derive.core.errors import DeriveError, OutOfReachError

@@ -153,7 +153,7 @@ class Proofreader:
         try:
             ruling = roles.rule(link, chain)
         except (OutOfReachError, RecursionError):
-            ruling = Ruling("claim", "undecided", "it is too large to work out")
+            ruling = Ruling("claim", "undecided", "it takes too long to work out")
         except (ArithmeticError, AssertionError, LookupError, TypeError, ValueError) as error:
             reason = f"internal error ({type(error).__name__}: {error}); please report it"
             ruling = Ruling("claim", "undecided", reason)

@@ -117,6 +117,11 @@ class Roles:
             if keys(link.left) == {Name("e")} and Name("beta") in keys(error[2]):  # e = y − Xβ
                 model = model_stated_by(error[1], f"{error[2]} + {link.left}")
         if model is None:
+            is_stated = cues.STATING_A_MODEL.search(link.said.near) and not has_moments(link.left)
+            if is_stated and link.is_alone and not head_of(link.left):
+                if not self.setting(link).attempt(link.text).is_proved:
+                    self.suppose(link, lapsed=True)
+                    return Ruling("assumption", None, "it states a model that is not known")
             return None
         is_residual = model.noise == Name("e") and model.kind != "series"
         if (
@@ -214,7 +219,10 @@ class Roles:
         holds = setting.weigh(link.text).attempt.is_proved
         is_settled = about in scope.laws or any(a.lstrip("?").startswith("Law") for a in scope.laws)
         is_regression = setting.model.kind not in ("sample", "general")
-        is_new = bool(keys(link.right) - scope.mentioned - known.names - {Name("I")})
+        is_new = bool(keys(link.right) - scope.definitions.keys() - known.names - {Name("I")})
+        is_new = (
+            is_new and not (is_settled and keys(link.right) <= scope.mentioned)
+        ) or "model" in link.said.near
         if key not in noises and (is_settled or is_regression) and not (link.supposed or is_new):
             return None
         if not holds:

@@ -10,6 +10,7 @@ from derive.contexts.choosing import inferred_name
 from derive.core.expr import Name
 from derive.notation.glossary import Glossary
 from derive.notation.usage import Mention
+from derive.notes import cues
 from derive.notes.entries import Entry
 from derive.notes.models import Model, standard_model, with_width
 from derive.notes.spelling import Head, has_moments, key_of, keys, mentions, parsed
@@ -64,6 +65,8 @@ class Scope:
         self.has_two_moments = False
         # Conventions of other books that a proved link has ruled out.
         self.ruled_out: set[str] = set()
+        # A name, a model or a condition has changed, so a summary may mix results from before it.
+        self.has_changed = self.is_summary = False
         self.mentioned: set[Name] = set()
         # Free names in links that were proved, which therefore need no further meaning.
         self.variables: set[Name] = set()
@@ -74,7 +77,7 @@ class Scope:
     def begin(self, opens: str, words: str) -> None:
         if opens == "section":
             self.section += 1
-            self.section_words = ""
+            self.section_words, self.is_summary = "", False
             self.values = {}
             self.laws = {about: law for about, law in self.laws.items() if about[0] != "?"}
             self.conditions = [
@@ -86,6 +89,8 @@ class Scope:
         if opens != "sentence":
             self.paragraph_words = ""
             self.lapse("paragraph")
+        if opens != "sentence" and cues.SUMMARY.match(words) and len(words) < 20:
+            self.is_summary = True
         self.paragraph_words = f"{self.paragraph_words[-2000:]} {words}"
         self.section_words = f"{self.section_words[:300]}{self.section_words[300:][-4000:]} {words}"
 
@@ -99,6 +104,7 @@ class Scope:
         self, text: str, subject: str, reach: Reach, line: int, *, lapsed: bool = False
     ) -> None:
         entry = Entry("assume", text, line=line, section=self.section)
+        self.has_changed |= "=" in text
         others = [each for each in self.conditions if each.subject != subject]
         lasting = [each for each in others if each.reach == "document"]
         passing = [each for each in others if each.reach != "document"][-MOST_CONDITIONS:]
@@ -118,6 +124,7 @@ class Scope:
         for key in [key for key in self.clouded if known.knows(key)]:
             del self.clouded[key]
         if previous:
+            self.has_changed = True
             self.laws, self.unread_law, self.has_two_moments = {}, "", False
             self.conditions = [each for each in self.conditions if each.reach != "model"]
 
@@ -128,6 +135,7 @@ class Scope:
         assert entry.head
         key = entry.head.key
         if old := self.definition(entry.head):
+            self.has_changed = True
             for user in self._users.pop(key, []):
                 user.pinned += [old] if user is not old and key not in _arguments(user) else []
         self.conditions = [

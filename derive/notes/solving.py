@@ -116,7 +116,9 @@ class Solving:
         for premises in dict.fromkeys(filter(None, choices)):
             yield self.assuming(link, setting, text, premises)
 
-    def assuming(self, link: Link, setting: Setting, text: str, premises: Entries) -> Attempt:
+    def assuming(
+        self, link: Link, setting: Setting, text: str, premises: Entries, *, lapsed: bool = False
+    ) -> Attempt:
         texts = [link.text, text, *(each.text for each in premises)]
         behind = setting.scope.behind(texts)
         used = frozenset().union(*map(keys, texts), *(e.uses for e in behind if e.kind == "let"))
@@ -135,7 +137,7 @@ class Solving:
         rest = tuple(e for e in entries if e not in first)
         supposed = tuple(
             each
-            for each in setting.conditions(text, lapsed=False)
+            for each in setting.conditions(text, lapsed=lapsed)
             if (names := keys(formula_in(each.text))) & used and names.isdisjoint(self.unknowns)
         )
         # The premises give the unknowns their shapes, which the estimates then take.

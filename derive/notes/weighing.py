@@ -25,6 +25,7 @@ from derive.prove.repairs import find_repair
 from derive.prove.verdicts import judge
 
 GLANCE_SECONDS, PROOF_SECONDS, REPAIR_SECONDS = 0.4, 1.0, 1.5
+LINK_SECONDS = 4.0  # over all its readings
 Entries = tuple[Entry, ...]
 _BARE_IDENTITY = re.compile(
     r"((?:tr|Tr|trace)\W*(?:\\left)?[(\[] ?(?:\\\w+\{I\}|I))(?= ?(?:\\right)?[)\]])"
@@ -151,6 +152,7 @@ class Setting:
 
     def __init__(self, scope: Scope, sides: Sequence[str], variables: Sequence[Name]) -> None:
         self.scope, self.sides = scope, sides
+        self.budget = Budget(LINK_SECONDS)
         self.entries = scope.behind(sides)
         lets = [entry for entry in self.entries if entry.kind == "let"]
         self.texts = [*sides, *(entry.text for entry in lets)]
@@ -202,6 +204,7 @@ class Setting:
         return with_shapes(context, sides).symbols[len(context.symbols) :]
 
     def attempt(self, text: str, entries: Entries | None = None) -> Attempt:
+        self.budget.check()
         return attempted(text, self.model, self.loose if entries is None else entries, self.shapes)
 
     def conditions(self, text: str, *, lapsed: bool) -> Entries:
