@@ -82,12 +82,15 @@ def _inflation(work: Working, variance: Chain, error: Chain) -> None:
     )
     inverse.result("VIF from the inverse", "So no further regression has to be run.")
     work.section("What it does to the variance")
-    entry = inverse.equation().apply(r.divide_both("S_{jj}"))
+    entry = inverse.equation().apply(
+        r.divide_both("S_{jj}").because("Divide the last result by $S_{jj}$.")
+    )
     work.chain(variance.left).apply(
         r.substitute(variance).because("As found at the start.").fine(),
         r.substitute(entry, backwards=True),
         r.together(r.unfold("VIF_j"), r.cancel()),
     ).result(
         "Var(beta_j)",
-        r"It is $\sigma^2/S_{jj}$, as for a line, if $R_j^2 = 0$, and has no bound near 1.",
+        r"It is $\sigma^2/S_{jj}$, as for a line, if $R_j^2 = 0$, and grows without bound"
+        " as $R_j^2$ nears 1.",
     )
