@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from derive.api.derivation import topics as topics
     from derive.api.estimation import maximum_likelihood as maximum_likelihood
     from derive.api.estimation import method_of_moments as method_of_moments
+    from derive.api.exercises import Exercise as Exercise
     from derive.api.exercises import exercise as exercise
     from derive.api.fitted import Fit as Fit
     from derive.api.fitted import fit as fit
@@ -33,7 +34,7 @@ _EXPORTS = {
     "api.correlation": ("correlate",),
     "api.derivation": ("Derivation", "least_squares", "topic", "topics"),
     "api.estimation": ("maximum_likelihood", "method_of_moments"),
-    "api.exercises": ("exercise",),
+    "api.exercises": ("Exercise", "exercise"),
     "api.fitted": ("Fit", "fit"),
     "api.report": ("Report", "check"),
     "api.simulation": ("Simulation", "simulate"),

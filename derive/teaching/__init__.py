@@ -1,0 +1,1 @@
+"""Classroom material: simulations and exercises."""

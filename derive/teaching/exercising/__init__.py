@@ -1,0 +1,1 @@
+"""Problem sheets made from the checked derivations, and the marking of answers."""

@@ -1,0 +1,1 @@
+"""Sampling distributions, drawn in batches by generated code."""
