@@ -52,10 +52,11 @@ def _statistic(work: Working) -> tuple[Equation, Chain]:
     row = work.chain(r"\sum_{j=1}^m E_{ij}").apply(
         r.unfold("E_{ij}").fine(),
         r.pull_constants(),
-        r.fold("N")
-        .at(Sum)
-        .because("The columns add up to $N$, so each row keeps its total.")
-        .key(),
+        r.together(
+            r.fold("N").at(Sum),
+            r.cancel(),
+            reason="The columns add up to $N$, so each row keeps its total.",
+        ).key(),
     )
     work.section("The statistic")
     statistic = work.define(

@@ -135,8 +135,8 @@ def _gradient(work: Working, likelihood: Chain) -> list[Chain]:
 def _hessian(work: Working, gradient: list[Chain]) -> None:
     work.section("The Hessian", "It needs only the slopes of $c_k$ and of $w$.")
     named = r.together(r.fold("c_k", "c_{k-1}"), r.fold("w (1 + w)"))
-    for part, by in (("c_k", "theta_k"), ("c_k", "beta"), ("w", "theta_k")):
-        work.chain(Derivative(work.read(part), work.read(by))).apply(
+    for part, variable in (("c_k", "theta_k"), ("c_k", "beta"), ("w", "theta_k")):
+        work.chain(Derivative(work.read(part), work.read(variable))).apply(
             r.together(r.differentiate(), named, reason="Chain rule.")
         )
     for (first, line), (second, _) in combinations_with_replacement(

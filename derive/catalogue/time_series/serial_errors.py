@@ -74,27 +74,23 @@ def _slope(work: Working) -> None:
     scaled = work.show(
         r"\gamma_k = \gamma_0 \rho^k", "The autocovariances of AR(1), at a lag $k \\ge 0$."
     )
-    # The first steps hold for errors with any joint law.
+    whole = work.chain("Var(b_1)").apply(
+        r.together(r.substitute(slope), r.bilinearity(), reason="A constant does not vary.").fine()
+    )
+    work.set_aside(work.read("w_t"))
+    # The next steps hold for errors with any joint law.
     serial = work.context
     work.context = replace(serial, laws=(JointLaw((Name("epsilon"),)),))
-    pairs = work.chain("Var(b_1)").apply(
-        r.together(r.substitute(slope), r.bilinearity(), reason="A constant does not vary.").fine(),
-        r.together(
-            r.all_pairs("s"), r.bilinearity(), reason="Add the covariances of all the pairs."
-        ),
+    pairs = whole.apply(
+        r.together(r.all_pairs("s"), r.bilinearity(), reason="Add the covariances of all pairs."),
         r.split_diagonal().key(),
     )
     work.context = serial
-    pairs.apply(
-        r.autocovariances(),
-        r.together(r.pull_constants(), r.evaluate_sums())
-        .term(0)
-        .because("The squared weights add up to $1/S_{xx}$."),
-        r.together(r.substitute(scaled), r.pull_constants())
-        .term(1)
-        .because("Put in the autocovariances.")
-        .key(),
-    ).result("Var(b_1)")
+    put_in = r.together(r.substitute(scaled).term(1), r.pull_constants())
+    pairs = pairs.apply(r.autocovariances(), put_in.because("Put in the autocovariances."))
+    work.restore(work.read("w_t"))
+    squares = r.evaluate_sums().term(0).because("The squared weights add up to $1/S_{xx}$.")
+    pairs.apply(squares.key()).result("Var(b_1)")
     work.say(
         r"The first term is the usual variance. If $\rho > 0$ and neighbouring $x_t$ lie on the"
         " same side of their mean, as in a trend, the second adds to it."
