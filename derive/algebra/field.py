@@ -7,6 +7,7 @@ never makes a false one.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping
 from fractions import Fraction
 from functools import cached_property
@@ -30,6 +31,7 @@ MAX_DEGREE = 1_000
 MAX_BITS = 100_000
 MAX_TERMS_TO_FACTOR = 1_500
 MAX_DEGREE_TO_FACTOR = 60
+_SLOT = re.compile(r"v(\d+)")
 TOO_LARGE = "the formula grows too large when it is multiplied out"
 
 
@@ -172,11 +174,11 @@ class Scalar:
         return isinstance(other, Scalar) and self.num == other.num and self.den == other.den
 
     def __hash__(self) -> int:
-        return self._hash
+        return hash(self._printed)
 
     @cached_property
-    def _hash(self) -> int:
-        return hash((str(self.num), str(self.den)))
+    def _printed(self) -> str:
+        return f"{self.num} over {self.den}"
 
     def __bool__(self) -> bool:
         return not self.num.is_zero()
@@ -265,12 +267,12 @@ class Scalar:
     @cached_property
     def atoms(self) -> tuple[Atom, ...]:
         """Oldest first."""
-        found: set[Atom] = set()
-        for poly in (self.num, self.den):
-            if not poly.is_constant():
-                degrees = poly.degrees()[: -len(self.field.exprs) - 1 : -1]
-                found.update(atom for atom, degree in enumerate(degrees) if degree)
-        return tuple(sorted(found))
+        if len(self.num) + len(self.den) < 12:  # FLINT prints a few terms faster than it lists them
+            slots = {int(slot) for slot in _SLOT.findall(self._printed)}
+        else:
+            polys = (self.num, self.den)
+            slots = {s for poly in polys for s, degree in enumerate(poly.degrees()) if degree > 0}
+        return tuple(sorted(map(self.field.slot, slots)))
 
     @property
     def as_atom(self) -> Expr | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, count
 
 from derive.core.expr import (
@@ -29,8 +30,10 @@ from derive.core.expr import (
 
 def children(expr: Expr) -> tuple[Expr, ...]:
     """The formulas directly inside `expr`, without its sizes and the indices that it binds."""
+    if isinstance(expr, Sym):  # by far the commonest, and quicker than a pattern
+        return expr.indices
     match expr:
-        case Add(parts) | Mul(parts) | Call(_, parts) | Apply(_, parts) | Sym(_, parts):
+        case Mul(parts) | Add(parts) | Call(_, parts) | Apply(_, parts):
             return parts
         case Neg(arg) | Transpose(arg) | Stack(arg) | Unit(arg):
             return (arg,)
@@ -98,10 +101,15 @@ def sizes(expr: Expr) -> tuple[Expr, ...]:
 
 def free_symbols(expr: Expr) -> set[Sym]:
     """Every `Sym` but the bound indices. Σ x_i gives x_i and n."""
-    found = [free_symbols(child) for child in children(expr)]
+    return set(_free_symbols(expr))
+
+
+@lru_cache(maxsize=1 << 15)
+def _free_symbols(expr: Expr) -> frozenset[Sym]:
+    found = [_free_symbols(child) for child in children(expr)]
     if bound := bound_indices(expr):
         found[0] -= set(bound)
-    return set().union(*found, [expr] if isinstance(expr, Sym) else [])
+    return frozenset([expr] if isinstance(expr, Sym) else []).union(*found)
 
 
 def names(expr: Expr) -> set[Name]:
