@@ -73,7 +73,7 @@ def pearson(x: ArrayLike, y: ArrayLike, *, names: Sequence[str] = ("x", "y")) ->
     return Correlation("Pearson's r", r, t, p, n, ("pearson", "correlation-test", "fisher-z"))
 
 
-def _mean_ranks(values: Array) -> Array:
+def mean_ranks(values: Array) -> Array:
     _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
     return np.asarray((sizes.cumsum() - (sizes - 1) / 2)[group])
 
@@ -81,7 +81,7 @@ def _mean_ranks(values: Array) -> Array:
 def spearman(x: ArrayLike, y: ArrayLike, *, names: Sequence[str] = ("x", "y")) -> Correlation:
     """Pearson's r on mean ranks, with p from the t approximation."""
     first, second = _pair(x, y, names)
-    on_ranks = pearson(_mean_ranks(first), _mean_ranks(second), names=names)
+    on_ranks = pearson(mean_ranks(first), mean_ranks(second), names=names)
     return replace(on_ranks, name="Spearman's ρ", topics=("spearman", *on_ranks.topics))
 
 

@@ -1,11 +1,12 @@
 """Topics, least squares for a typed model, and the result that every derivation is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from derive.api.result import Result, recorded
 from derive.catalogue import index
+from derive.core.errors import DeriveError
 from derive.core.expr import Relation
 from derive.notation.printer import latex
 from derive.render.lines import in_latex
@@ -14,12 +15,16 @@ from derive.render.pages.derivation import derivation_page, printable
 from derive.steps import record
 from derive.steps.record import Detail, Step
 
+if TYPE_CHECKING:
+    from derive.worked.example import Example
+
 
 @dataclass(frozen=True, repr=False)
 class Derivation(Result):
     """A derivation in which every step marked as proved has been checked for all n."""
 
     record: record.Derivation
+    example: "Example | None" = None
 
     @property
     def results(self) -> dict[str, Any]:
@@ -36,6 +41,24 @@ class Derivation(Result):
     def closed_form(self) -> bool | None:
         return self.record.closed_form
 
+    @property
+    def values(self) -> dict[str, Any]:
+        """The numbers of the worked example, by name."""
+        return self._worked().values
+
+    def plot(self, kind: str | None = None, ax: Any = None) -> Any:
+        """Draws a plot of the worked example on Matplotlib axes, new or given, and returns them."""
+        from derive.render.plots.canvas import plotted
+
+        return plotted(self._worked().plots, kind, ax)
+
+    def _worked(self) -> "Example":
+        if self.example is None:
+            raise DeriveError(
+                'This derivation has no data. Try derive.topic("sse-minimization", data="tire").'
+            )
+        return self.example
+
     def lambdify(self) -> Callable[..., Any]:
         """`estimate(data, start=None)`, which gives each parameter's estimate by its name."""
         from derive.api.lambdified import lambdified
@@ -51,7 +74,9 @@ class Derivation(Result):
         return self.page_at("normal")
 
     def page_at(self, detail: Detail) -> Page:
-        return derivation_page(self.record, detail)
+        return derivation_page(
+            self.record, detail, [*self.example.blocks()] if self.example else ()
+        )
 
     def to_dict(self) -> dict[str, Any]:
         shown = self.record
@@ -73,6 +98,7 @@ class Derivation(Result):
             "closed_form": shown.closed_form,
             "uses": list(shown.uses),
             "cites": list(shown.cites),
+            **({"example": self.example.to_dict()} if self.example else {}),
         }
 
 
@@ -114,9 +140,39 @@ def topics() -> list[str]:
 
 
 @recorded
-def topic(name: str) -> Derivation:
-    """A topic of the catalogue, derived step by step."""
-    return Derivation(index.derivation_of(name))
+def topic(
+    name: str,
+    *,
+    data: Any = None,
+    model: str | None = None,
+    order: int | None = None,
+    weights: Any = None,
+    start: Mapping[str, float] | None = None,
+    levels: Any = None,
+    at: Mapping[str, Any] | None = None,
+    penalty: float | None = None,
+) -> Derivation:
+    """A topic of the catalogue, derived step by step, and with `data` worked through on them.
+
+    data, model, order, weights, start, levels: as for `fit`. Without a model, one is chosen.
+    at: the new point of `prediction`, such as {"mileage": 25}.
+    penalty: the λ of `ridge`.
+    """
+    derivation = index.derivation_of(name)
+    given = {
+        "order": order, "weights": weights, "start": start, "levels": levels, "at": at,
+        "penalty": penalty,
+    }  # fmt: skip
+    settings = {key: value for key, value in given.items() if value is not None}
+    if data is None:
+        for option in ["model"] * (model is not None) + list(settings):
+            raise DeriveError(f"The option {option} belongs to a worked example. Give data too.")
+        return Derivation(derivation)
+    from derive.worked.example import worked_example
+    from derive.worked.request import Request
+
+    request = Request(derivation.name, data, None if model is None else str(model), settings)
+    return Derivation(derivation, worked_example(derivation, request))
 
 
 @recorded

@@ -14,6 +14,8 @@ from derive.fitting.models import FittedModel, Levels, Options, fit_model
 from derive.fitting.regression import Regression
 from derive.render.page import Page
 from derive.render.pages.fit import conventions, fit_page
+from derive.render.plots.canvas import plotted
+from derive.render.plots.choosing import plots_of
 
 _LIKELIHOOD = "loglik deviance null_deviance df_model df_resid aic bic"
 _SQUARES = (
@@ -151,6 +153,14 @@ class Fit(Computed):
     def classification(self, cutoff: float | None = None) -> Analysis:
         """Observed against predicted classes."""
         return self._analysis(odds.classification(self.model, cutoff))
+
+    def plot(self, kind: str | None = None, ax: Any = None) -> Any:
+        """Draws on Matplotlib axes, new or given, and returns them.
+
+        kind: "fit", "anova", "surface", "residuals", "order", "qq" or "influence"; for a series,
+        "forecast", "acf" or "pacf". The default is the first that the model has.
+        """
+        return plotted(plots_of(self.model), kind, ax)
 
     def including(self, *analyses: Analysis) -> "Fit":
         """The same fit, with these analyses on its page and in its dictionary."""

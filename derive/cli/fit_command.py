@@ -86,8 +86,8 @@ def run(arguments: Namespace) -> "Result":
     result = fit(
         arguments.formula,
         arguments.table,
-        start=_start(arguments.start) if arguments.start else None,
-        levels=_levels(arguments.levels, arguments.formula) if arguments.levels else None,
+        start=read_start(arguments.start) if arguments.start else None,
+        levels=read_levels(arguments.levels, arguments.formula) if arguments.levels else None,
         **{key: getattr(arguments, key) for key in keys},
     )
     return chosen(result.including(*_analyses(result, arguments)), arguments)
@@ -128,7 +128,7 @@ def _analyses(fit: "Fit", asked: Namespace) -> Iterator["Analysis"]:
         yield fit.forecast(asked.forecast, level=level)
 
 
-def _assignments(text: str, option: str) -> dict[str, list[str]]:
+def read_assignments(text: str, option: str) -> dict[str, list[str]]:
     """Read `x=1,2,3,z=4`, where a name may have several values."""
     found: dict[str, list[str]] = {}
     values = None
@@ -149,12 +149,12 @@ def _number(text: str, option: str) -> float:
         raise DeriveError(f"{option} takes numbers, and {text!r} is none.") from None
 
 
-def _start(texts: list[str]) -> dict[str, float]:
-    given = _assignments(",".join(texts), "--start")
+def read_start(texts: list[str]) -> dict[str, float]:
+    given = read_assignments(",".join(texts), "--start")
     return {name: _number(",".join(values), "--start") for name, values in given.items()}
 
 
-def _levels(texts: list[str], formula: str) -> Any:
+def read_levels(texts: list[str], formula: str) -> Any:
     # A level may hold the sign itself, as "<=50" does.
     named = [re.fullmatch(r"(?:([^=,<>]+)=)?(.*)", text, re.DOTALL) for text in texts]
     orders = {match[1]: match[2].split(",") for match in named if match}
@@ -173,7 +173,7 @@ def _new_rows(texts: list[str]) -> str | dict[str, list[str]]:
         return texts[0]
     columns: dict[str, list[str]] = {}
     for text in texts:
-        given = _assignments(text, "--predict")
+        given = read_assignments(text, "--predict")
         if any(re.fullmatch(r"0\d\d", value) for values in given.values() for value in values[1:]):
             raise DeriveError(f"In --predict, commas part values. Write {text} without thousands.")
         rows = max(map(len, given.values()))

@@ -26,6 +26,20 @@ CREDITS = {
     "tumor": _SLIDES,
 }
 
+# The response and then the predictors, for a worked example that is given no model.
+USUAL_COLUMNS = {
+    "bread": ("volume", "flour", "oven"),
+    "clinic": ("systolic", "age", "weight", "pulse"),
+    "commute": ("mode", "distance", "income"),
+    "death_penalty": ("white", "black", "year"),
+    "fuel": ("litres", "distance", "idle"),
+    "house": ("price", "size", "rooms"),
+    "plants": ("height", "water", "soil"),
+    "ratings": ("rating", "wait", "portion"),
+    "renewals": ("renewed", "visits", "plan"),
+    "returns": ("stock", "market"),
+}
+
 
 def bundled_path(name: str) -> Path | None:
     """The file of the data set called `tire` or `tire.csv`, if there is one."""

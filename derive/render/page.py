@@ -125,10 +125,14 @@ class Preformatted:
 
 @dataclass(frozen=True)
 class Figure:
-    """`draw` gives the picture as "svg", "png" or "pdf". Writers of text alone never call it."""
+    """`draw` gives the picture as "svg", "png" or "pdf". Writers of text alone never call it.
+
+    They print its caption instead, if it is `announced`.
+    """
 
     draw: Callable[[Literal["svg", "png", "pdf"]], bytes]
     caption: Text
+    announced: bool = True
     # The same picture in characters, for a terminal.
     in_text: str = ""
 

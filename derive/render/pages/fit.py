@@ -17,7 +17,9 @@ from derive.render.pages.findings import (
     p_value,
     remarks,
 )
+from derive.render.plots.choosing import plots_of
 
+_SHOWN_PLOTS = ("fit", "forecast", "acf", "residuals", "qq", "influence")
 _TITLES = {
     "ols": "Least squares",
     "multivariate": "Least squares",
@@ -48,6 +50,8 @@ def fit_page(model: FittedModel, extras: Sequence[Findings], topics: Sequence[st
     blocks += remarks(conventions(model))
     for findings in extras:
         blocks += findings_blocks(findings)
+    plots = plots_of(model)
+    blocks += (plots[kind].figure(announced=False) for kind in _SHOWN_PLOTS if kind in plots)
     title = Verbatim(f"{_TITLES[model.kind]}: {model.text}")
     source = " ".join(
         [f"Data: {model.table.source}, {counted(len(model.table), 'row')}.", *model.table.notes]

@@ -87,8 +87,8 @@ class _Screen:
                 return [f"  {row}".rstrip() for row in text.translate(_CONTROLS).splitlines()]
             case blocks.Figure(in_text=in_text) if in_text:
                 return self.block(blocks.Preformatted(in_text))
-            case blocks.Figure(_, caption):
-                return self.wrapped(("Figure, in HTML and PDF: ", caption), _DIM)
+            case blocks.Figure(_, caption, announced):
+                return self.wrapped(("Figure, in HTML and PDF: ", caption), _DIM) * announced
             case blocks.Items(items, numbered):
                 marks = [f"{k}." if numbered else "•" for k in range(1, len(items) + 1)]
                 return [r for m, i in zip(marks, items, strict=True) for r in self._hung(m, i)]
@@ -106,7 +106,7 @@ class _Screen:
     def _steps(self, lines: tuple[Line, ...]) -> Iterator[str]:
         """Reasons stand beside their formulas if all leave room for that, and above if not."""
         explained = any(line.is_explained for line in lines)
-        margin = _NUMBER_MARGIN if any(line.status for line in lines) else 2
+        margin = _NUMBER_MARGIN if any(line.status or line.number for line in lines) else 2
         formulas = [
             [
                 label.ljust(margin) + row

@@ -1,0 +1,1 @@
+"""Plots of fits. Matplotlib is imported only when one is drawn."""
