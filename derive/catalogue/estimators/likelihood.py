@@ -123,6 +123,7 @@ def _the_bound(work: Working) -> None:
         r.substitute(rest).because("Its value above."), r.move_left("T")
     ).result("bound", "For every unbiased estimator.")
     work.say(r"Equality holds only if $T - \theta$ is a multiple of the score.")
+    work.say("The rest of this page finds the bound for a Poisson sample, and attains it.")
 
 
 def _poisson_information(work: Working, estimator: Estimator) -> Chain:

@@ -38,7 +38,7 @@ def prediction() -> Derivation:
     fitted = work.recall(r"\hat y_0", "Its estimate.").chain()
     fitted = fitted.apply(r.unfold(r"\hat\beta_0").fine(), r.collect(r"\hat\beta_1"))
     work.chain(r"E[\hat y_0]").apply(
-        r.together(r.unfold(r"\hat y_0"), r.linearity()).fine(),
+        r.together(r.unfold(r"\hat y_0"), r.linearity()),
         r.together(
             r.moments(), r.cancel(), r.fold(r"\mu_0"), reason="Both coefficients are unbiased."
         ),

@@ -20,8 +20,8 @@ DESIGN = (
 ERRORS = r"The errors are independent, with mean zero and one variance $\sigma^2$."
 NORMAL_ERRORS = r"The errors are independent and normal, with mean zero and variance $\sigma^2$."
 CRITICAL = (
-    r"Let $t^*$ cut off $\alpha/2$ in the upper tail of that $t$ law. A pivot lies between $-t^*$"
-    r" and $t^*$ with probability $1 - \alpha$; solve each side for the unknown."
+    r"Let $t^*$ cut off $\alpha/2$ in the upper tail of the pivot's $t$ law. The pivot lies"
+    r" between $-t^*$ and $t^*$ with probability $1 - \alpha$. Solve each side."
 )
 _COVERAGE = r"With normal errors, both limits hold with probability $1 - \alpha$."
 

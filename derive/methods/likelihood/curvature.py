@@ -16,7 +16,7 @@ from derive.methods.sampling import SampleModel
 from derive.methods.symbolic import Symbolic, bounded
 from derive.steps import rules as r
 from derive.steps.terms import Term, product, signed_terms, total
-from derive.steps.working import Equation, Line, Working
+from derive.steps.working import Equation, Working
 
 Matrix = tuple[tuple[Expr, ...], ...]
 _LARGEST_PROVED = 3
@@ -80,22 +80,28 @@ def at_solution(
     if len(hessian) > _LARGEST_PROVED:
         return _left_to_test(work, hessian)
     there = mapped(hessian, [model.hatted(cell) for cell in entries(hessian)])
-    line = work.chain(as_formula(there))
     with work.tentatively():
         score = [model.unhatted(equation.left) for equation in equations]
-        steady = [model.hatted(s.steady) for s in split_by_score(model, entries(hessian), score)]
+        splits = split_by_score(model, entries(hessian), score)
+        # Entry by entry, since the whole matrix is too wide for a page.
+        simpler = {
+            cell: model.hatted(split.steady)
+            for cell, split in zip(entries(there), splits, strict=True)
+            if model.is_random(cell)
+        }
         reason = "At the estimate the score is zero, which removes the sums."
-        simpler = mapped(hessian, steady)
-        line = line.apply(r.Rule(lambda *_: as_formula(simpler), reason=reason).using(*equations))
-        there = simpler
+        rule = r.Rule(lambda cell, _: simpler[cell], reason=reason).using(*equations)
+        for cell in simpler:
+            work.chain(cell).apply(rule)
+        there = mapped(there, [simpler.get(cell, cell) for cell in entries(there)])
     with work.tentatively() as trial:
-        _negative_definite(work, model, there, line)
+        _negative_definite(work, model, there)
     return _left_to_test(work, hessian) if trial.failed else ()
 
 
-def _negative_definite(work: Working, model: SampleModel, matrix: Matrix, line: Line) -> None:
+def _negative_definite(work: Working, model: SampleModel, matrix: Matrix) -> None:
     if not matrix[1:]:
-        work.chain(line.right).apply(r.sign("<", "So the estimate is a maximum.").key())
+        work.chain(matrix[0][0]).apply(r.sign("<", "So the estimate is a maximum.").key())
         return
     for block in _blocks(matrix):
         if block[2:]:
