@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from derive.algebra.bounds import learn_classical_bounds
 from derive.algebra.facts import CONTRADICTION, Statement, difference_of, statements
 from derive.algebra.field import Scalar
 from derive.algebra.functions import settle_absolute_values
@@ -14,9 +15,9 @@ from derive.algebra.signs import ALLOWED, NONZERO, NULL, Signs
 from derive.algebra.unfolding import has_moments, unfolded
 from derive.algebra.words import Matrix
 from derive.core.budget import Budget
-from derive.core.context import Context, Fact
+from derive.core.context import Autoregression, Context, Fact, IndependentRows, IndexRange, Law
 from derive.core.errors import OutOfReachError, ShapeError
-from derive.core.expr import Call, Derivative, Expr, Relation, Sym
+from derive.core.expr import ONE, Call, Derivative, Expr, N, Pow, Relation, Sym, as_number
 from derive.core.shapes import is_scalar
 from derive.core.tree import free_symbols, walk
 
@@ -38,7 +39,7 @@ def _decide(relation: Relation, plain: Algebra) -> tuple[Fact, ...]:
     if _holds(plain, difference, signs):
         return _conditions(plain, set())
     for assumed in _sets_of_equations(plain.context):
-        # log x = a says that x > 0.
+        # log x = a says that x > 0, and so does x^a = b.
         plain.facts.require_values(*(s.difference for s in assumed if _takes_log(s.difference)))
         algebra = constrained(plain, assumed)
         if _holds(algebra, without_operators(plain, difference), signs):
@@ -49,7 +50,11 @@ def _decide(relation: Relation, plain: Algebra) -> tuple[Fact, ...]:
 
 
 def _takes_log(expr: Expr) -> bool:
-    return any(isinstance(node, Call) and node.function == "log" for node in walk(expr))
+    return any(
+        (isinstance(node, Call) and node.function == "log")
+        or (isinstance(node, Pow) and as_number(node.exponent) is None)
+        for node in walk(expr)
+    )
 
 
 def _conditions(plain: Algebra, used: set[Fact]) -> tuple[Fact, ...]:
@@ -81,6 +86,19 @@ def _sets_of_equations(context: Context) -> Iterator[list[Statement]]:
         yield unworded
     if every:
         yield every
+    if of_laws := [zero for law in context.laws for zero in _equations_of(law)]:
+        yield every + of_laws
+    elif not every and any(isinstance(law, Autoregression) for law in context.laws):
+        yield []  # a constrained algebra writes the noise in terms of the series
+
+
+def _equations_of(law: Law) -> Iterator[Statement]:
+    """A Bernoulli variable is its own square."""
+    if isinstance(law, IndependentRows) and law.family == "bernoulli":
+        spans = (IndexRange(law.index, ONE, N),) if law.index else ()
+        for column in law.columns:
+            draw = Sym(column, tuple(span.index for span in spans))
+            yield Statement(draw**2 - draw, NULL, None, spans)
 
 
 def constrained(plain: Algebra, assumed: list[Statement]) -> Algebra:
@@ -93,6 +111,8 @@ def constrained(plain: Algebra, assumed: list[Statement]) -> Algebra:
     algebra.indices.whole |= plain.indices.whole - plain.indices.dummies.keys()
     for equalities in (assumed, []):  # an equation changes the spelling of what is known
         algebra.facts.declare_indices(plain.indices.sizes)
+        for count in plain.indices.counts:
+            algebra.indices.count(count)
         for statement in bounds + equalities:
             algebra.facts.learn(statement)
     settle_absolute_values(algebra)
@@ -135,6 +155,8 @@ def _holds(algebra: Algebra, difference: Expr, signs: Signs) -> bool:
     known, value = evident_signs(algebra, difference), algebra.value(difference)
     if value.is_scalar and not known <= signs:
         known &= searched_signs(algebra, value.scalar)
+        if not known <= signs and learn_classical_bounds(algebra, value.scalar):
+            known &= searched_signs(algebra, value.scalar)
     if not known:
         raise OutOfReachError(CONTRADICTION)
     return known <= signs

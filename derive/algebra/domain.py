@@ -46,6 +46,9 @@ class Requirement:
     spans: tuple[IndexRange, ...] = ()
     exponent: Expr | None = None
 
+    def involves(self, variable: Sym) -> bool:
+        return variable in free_symbols(self.relation.left - self.relation.right)
+
 
 _BOUNDS: dict[str, tuple[tuple[Comparison, Expr], ...]] = {
     "log": ((">", ZERO),),
@@ -68,6 +71,8 @@ class Domain:
         self.context = context
         # Numbers of rows, columns and terms, met along the way.
         self.sizes: list[Expr] = []
+        # Upper limits that may be 0.
+        self.counts: list[Expr] = []
         self._seen: set[tuple[Expr, tuple[IndexRange, ...]]] = set()
 
     def of(self, expr: Expr, spans: tuple[IndexRange, ...] = ()) -> Iterator[Requirement]:
@@ -79,23 +84,30 @@ class Domain:
         self.sizes.extend(sizes(expr))
         if isinstance(expr, Sum | Product | Extreme) and isinstance(expr.high, Sym):
             if all(expr.high != span.index for span in spans + self.context.ranges):
-                self.sizes.append(expr.high)
+                (self.counts if self._may_end_at_zero(expr) else self.sizes).append(expr.high)
         for place, child in enumerate(children(expr)):
-            yield from self.of(child, spans if place else _entered(expr, spans))
+            for requirement in self.of(child, spans if place else _entered(expr, spans)):
+                # That an integrand has values is part of the integral's existing.
+                if place or not (isinstance(expr, Integral) and requirement.involves(expr.index)):
+                    yield requirement
         for requirement in _own(expr):
             relation = requirement.relation
             within = _relevant(spans + requirement.spans, relation.left, relation.right, expr)
             yield Requirement(relation, within, requirement.exponent)
+
+    def _may_end_at_zero(self, expr: Sum | Product | Extreme) -> bool:
+        allowed = Relation(expr.high, ">=", ZERO), Relation(ZERO, "<=", expr.high)
+        is_allowed = any(fact.relation in allowed for fact in self.context.facts)
+        return is_allowed or expr.low == ZERO
 
 
 def _entered(expr: Expr, spans: tuple[IndexRange, ...]) -> tuple[IndexRange, ...]:
     if isinstance(expr, Stack):
         pairs = zip((expr.row, expr.column), expr.shape, strict=True)
         return spans + tuple(IndexRange(index, ONE, size) for index, size in pairs if index)
-    if isinstance(expr, Ranged):
+    if isinstance(expr, Sum | Product | Extreme):
         high = None if expr.high == Const("infinity") else expr.high
-        ends = (None, None) if isinstance(expr, Integral) else (expr.low, high)
-        return (*spans, IndexRange(expr.index, *ends))
+        return (*spans, IndexRange(expr.index, expr.low, high))
     return spans
 
 

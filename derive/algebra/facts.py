@@ -131,6 +131,8 @@ class Facts:
         requirements = [requirement for expr in exprs for requirement in domain.of(expr)]
         for size in domain.sizes:
             self.algebra.indices.size(size)
+        for count in domain.counts:
+            self.algebra.indices.count(count)
         for requirement in requirements:
             if requirement not in self._required:
                 self._require(requirement)
@@ -264,7 +266,7 @@ class Facts:
                     Statement(difference_of(relation), known, None, requirement.spans)
                 )
             return
-        if not signs:
+        if not signs or self._fails_at_an_end(difference, signs, moves.values()):
             raise UndefinedError(f"it needs ${latex(relation)}$, which cannot hold")
         if free_symbols(difference_of(relation)) & algebra.indices.dummies.keys():
             raise OutOfReachError("a condition would have to be stated inside a sum")
@@ -275,6 +277,20 @@ class Facts:
         self._apply(condition, substitute(condition.difference, moves))
         if condition.spans:
             self.learn(condition)
+
+    def _fails_at_an_end(self, difference: Expr, signs: Signs, indices: Iterable[Expr]) -> bool:
+        """Σ1/(i − 1) has no value: its condition on every i fails at the first."""
+        algebra = self.algebra
+        for index, span in list(algebra.indices.dummies.items()):
+            for end in span if index in indices else ():
+                if end is not None and (value := algebra.value(difference)).is_scalar:
+                    is_counted = algebra.atom(index).atoms[0] in value.scalar.atoms
+                    if (
+                        is_counted
+                        and not algebra.signs.peek(algebra.at(value.scalar, index, end)) & signs
+                    ):
+                        return True
+        return False
 
     def _worded(self, relation: Relation, value: Scalar, signs: Signs) -> Fact:
         """The condition as a book states it: S_xx > 0, n > 2, A is invertible."""

@@ -83,15 +83,17 @@ def delta(algebra: Algebra, gap: Scalar) -> Scalar:
 
 
 def power(algebra: Algebra, base: Scalar, exponent: Scalar) -> Scalar:
-    """Unless the exponent is whole, the base must be positive: that is a listed condition."""
+    """Taken apart only if the exponent is known to be whole, or the base to be positive."""
     if exponent.integer is not None:
         return base**exponent.integer
     if exponent.constant is not None:
         return root_power(algebra, base, exponent.constant)
     if base.is_zero and algebra.signs.is_positive(exponent):
         return base
-    if not algebra.indices.is_whole(exponent) or algebra.signs.is_positive(base):
+    if algebra.signs.is_positive(base):
         return exp(algebra, exponent * log(algebra, base))
+    if not algebra.indices.is_whole(exponent):
+        return algebra.atom(Pow(base.expr, exponent.expr))
     constant, factors = algebra.field.factors(base)
     result = exp(algebra, exponent * log(algebra, algebra.field.number(constant)))
     negative = [(-algebra.field.one, 1)] if constant < 0 else []

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from itertools import count
+from itertools import count as levels
 from typing import TYPE_CHECKING
 
 from derive.algebra.field import Scalar
 from derive.algebra.signs import NONNEGATIVE
-from derive.core.expr import Call, Expr, Name, Sym
+from derive.core.expr import Call, Const, Expr, Name, Sum, Sym
 
 if TYPE_CHECKING:
     from derive.algebra.normal import Algebra
@@ -23,6 +23,7 @@ class Indices:
         self.dummies: dict[Sym, Span] = {}
         self._by_span: dict[tuple[Span, int], Sym] = {}
         self.sizes: dict[Expr, Scalar] = {}
+        self.counts: set[Expr] = set()
 
     def dummy(self, low: Scalar | None, high: Scalar | None, avoid: Collection[Sym]) -> Sym:
         """The first dummy for this span that is not in `avoid`, so equal sums get equal dummies."""
@@ -30,7 +31,7 @@ class Indices:
         for other in reversed(self.dummies):  # a dummy in use holds on to those in its limits
             if other in taken:
                 taken.update(*(end.free for end in self.dummies[other] if end is not None))
-        for level in count():
+        for level in levels():
             if (index := self._by_span.get(((low, high), level))) is None:
                 index = Sym(Name("#", str(len(self.dummies))))
                 self._by_span[(low, high), level] = index
@@ -58,14 +59,20 @@ class Indices:
             self.algebra.signs.learn(value - 1, NONNEGATIVE)
         return value
 
+    def count(self, expr: Expr) -> None:
+        """Note a whole number that may be 0."""
+        self.subscript(value := self.algebra.scalar(expr))
+        self.algebra.signs.learn(value, NONNEGATIVE)
+        self.counts.add(expr)
+
     def is_size(self, expr: Expr) -> bool:
         return expr in self.sizes
 
     def subscript(self, value: Scalar) -> None:
-        """Note that `value` counts something: in k + 1 or i − j, the names are whole numbers."""
+        """Note that `value` counts something: in 2k + 1 or i − j, the names are whole numbers."""
         if value.is_polynomial:
             for powers, coefficient in value.terms:
-                if len(powers) == 1 and powers[0][1] == 1 == abs(coefficient):
+                if len(powers) == 1 and powers[0][1] == 1 == coefficient.denominator:
                     atom = value.field.exprs[powers[0][0]]
                     if isinstance(atom, Sym):
                         self.whole.add(atom)
@@ -78,4 +85,6 @@ class Indices:
     def _is_whole_atom(self, expr: Expr) -> bool:
         if isinstance(expr, Call) and expr.function == "abs":
             return self.is_whole(self.algebra.scalar(expr.args[0]))
+        if isinstance(expr, Sum) and expr.high != Const("infinity"):
+            return self.is_whole(self.algebra.scalar(expr.body))
         return expr in self.whole

@@ -28,6 +28,7 @@ from derive.core.expr import (
     Expr,
     Name,
     Pow,
+    Sum,
     Sym,
     as_expr,
     call,
@@ -156,6 +157,8 @@ class Moments:
     def _opened(self, atom: Atom, avoid: frozenset[Sym]) -> tuple[Scalar, Sym] | None:
         """A random sum, 1×1 product or trace as a sum over one of its random rows."""
         algebra, matrices, expr = self.algebra, self.algebra.matrices, self.field.exprs[atom]
+        if isinstance(expr, Sum) and self._draws_in(expr.high - expr.low):
+            return None  # a random number of terms
         word = matrices.closed_words.get(expr, ())
         for place, letter in enumerate(word):
             if letter.kind == "diagonal" and self._draws_in(letter.expr):

@@ -197,9 +197,11 @@ class Algebra:
         if expr.shape:
             return self._named_matrix(expr, *map(self.indices.size, expr.shape))
         for law in self.context.laws:
-            if isinstance(law, Autoregression) and expr.name == law.autocovariance:
-                if isinstance(expr, Sym) and len(expr.indices) == 1:
+            if isinstance(law, Autoregression) and isinstance(expr, Sym) and len(expr.indices) == 1:
+                if expr.name == law.autocovariance:
                     return series.autocovariance(self, law, self.scalar(expr.indices[0]))
+                if expr.name == law.noise and self.constrained:
+                    return self.scalar(series.noise_at(law, expr.indices[0]))
         return self.atom(expr)
 
     def _named_matrix(self, expr: Sym | Apply, rows: Scalar, columns: Scalar) -> Matrix:
@@ -292,6 +294,10 @@ class Algebra:
         if self.constrained:
             if expr.function != "E":
                 raise OutOfReachError("a variance was met where it can no longer be worked out")
+            for sym in sorted(free := free_symbols(expr), key=repr):
+                for at in sym.indices:
+                    if free_symbols(at) <= free:
+                        self._subscript(at)  # an assumed moment is applied where its row is met
             return self.atom(call("E", self._respelt(expr.args[0])))
         args = [self.value(arg) for arg in expr.args]
         if expr.function == "E":

@@ -28,6 +28,9 @@ def worked_out(algebra: Algebra, expr: Ranged) -> Matrix | Scalar:
     high = None if expr.high in INFINITIES else algebra.scalar(expr.high)
     for end in (low, high or low):
         algebra.indices.subscript(end)
+        # An assumed equation may respell a whole number as n/2.
+        if not (algebra.constrained or algebra.indices.is_whole(end)):
+            raise OutOfReachError("a limit of a sum or a product may not be a whole number")
     index = algebra.indices.dummy(low, high, free_symbols(expr))
     body = algebra.value(substitute(expr.body, {expr.index: index}))
     if high is None:

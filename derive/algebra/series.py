@@ -80,6 +80,11 @@ def yule_walker_sum(algebra: Algebra, basis: Scalar, index: Sym) -> Scalar | Non
     return None
 
 
+def noise_at(law: Autoregression, time: Expr) -> Expr:
+    """The model equation, solved for the noise."""
+    return Sym(law.series, (time,)) - _regression(law, law.series, time)
+
+
 def _coefficient(law: Autoregression, lag: Expr) -> Expr:
     assert law.coefficient is not None
     return substitute(law.coefficient, {law.lag: lag})

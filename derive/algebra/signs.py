@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from derive.algebra.field import Atom, Number, Scalar
 from derive.core.context import Fact
 from derive.core.expr import Call, Comparison, Const, Expr, Name, Pow, Sum, Sym
+from derive.core.tree import walk
 
 if TYPE_CHECKING:
     from derive.algebra.normal import Algebra
@@ -184,8 +185,18 @@ class SignKnowledge:
         if before.signs >= NONZERO and not signs >= NONZERO and poly.as_atom is None:
             for atom in poly.atoms:
                 solution = poly.solved_for(atom)
-                if solution and solution[0].constant is not None:
+                if (
+                    solution
+                    and solution[0].constant is not None
+                    and not self._is_logged(atom, poly)
+                ):
                     self._bounds.setdefault(atom, []).append(_Bound(poly, *solution))
+
+    def _is_logged(self, atom: Atom, poly: Scalar) -> bool:
+        """The sign of log x comes from that of x − 1, so log x must not bound x."""
+        others = (self.field.exprs[other] for other in poly.atoms if other != atom)
+        logs = (expr for expr in others if isinstance(expr, Call) and expr.function == "log")
+        return any(self.field.exprs[atom] in walk(log) for log in logs)
 
     def _recalled(self, poly: Scalar) -> Signs:
         if (known := self._known.get(poly)) is None:
@@ -197,8 +208,11 @@ class SignKnowledge:
         """The sign of the factors that have one strict sign, and the product of the others."""
         constant, factors = self.field.factors(value)
         settled, rest = sign_of(constant), self.field.one
-        for factor, power in factors:
-            signs = raised(self._of_factor(factor, 1), power)
+        found = [raised(self._of_factor(factor, 0), power) for factor, power in factors]
+        # With one factor left open there is nothing to gain from searching for its sign.
+        if sum(len(signs) > 1 for signs in found) > 1:
+            found = [raised(self._of_factor(factor, 1), power) for factor, power in factors]
+        for (factor, power), signs in zip(factors, found, strict=True):
             if signs in (POSITIVE, NEGATIVE):
                 settled = times(settled, signs)
             else:

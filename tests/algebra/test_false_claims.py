@@ -1,0 +1,47 @@
+"""The algebra alone, with no evaluator behind it, accepts none of these.
+
+Each line of the list is just beyond one of the guards on which soundness rests.
+"""
+
+from pathlib import Path
+
+import pytest
+
+from derive.algebra.deciding import conditions_for
+from derive.contexts.reading import read_claim
+from derive.core.budget import Budget
+from derive.core.errors import OutOfReachError
+from derive.notation.printer import pretty
+
+LINES = Path(__file__).with_name("false_claims.txt").read_text(encoding="utf-8").splitlines()
+# True only under a condition, which the proof must therefore list.
+CONDITIONAL = [
+    ("a/a = 1", "a ≠ 0"),
+    (r"\sum_{i=1}^n a^i = a(a^n - 1)/(a - 1)", "a ≠ 1"),
+    (r"\sum_{i=0}^\infty a^i = 1/(1 - a)", "|a| < 1"),
+    ("a = 2 ;; assume a + 1 = 3", "a + 1 = 3"),
+    ("|a| = a ;; assume a > 0", "a > 0"),
+]
+
+
+def claim_in(line):
+    text, *options = line.split(" ;; ")
+    given = {"context": [], "assume": []}
+    for option in options:
+        kind, value = option.split(" ", 1)
+        given[kind].append(value)
+    return read_claim(text, context=next(iter(given["context"]), None), assume=given["assume"])
+
+
+@pytest.mark.parametrize("line", LINES)
+def test_a_false_claim_is_not_accepted(line):
+    claim = claim_in(line)
+    with pytest.raises(OutOfReachError):
+        conditions_for(claim.links[0], claim.context, Budget(5))
+
+
+@pytest.mark.parametrize(("line", "condition"), CONDITIONAL)
+def test_a_proof_lists_what_it_rests_on(line, condition):
+    claim = claim_in(line)
+    facts = conditions_for(claim.links[0], claim.context, Budget(5))
+    assert condition in [pretty(fact.relation) for fact in facts]
