@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 
 from derive.contexts import laws
-from derive.contexts.building import declaring
+from derive.contexts.building import declaring, saying
 from derive.contexts.letting import resized, with_shapes
-from derive.core.context import Context, Fact
+from derive.core.context import Context, Definition, Fact
 from derive.core.errors import NotationError
-from derive.core.expr import ONE, Expr, Sym
+from derive.core.expr import ONE, Expr, Stack, Sym, call
 from derive.notation.printer import latex, pretty
 from derive.notation.reader import parse, read, read_distribution, read_expression
 
@@ -30,7 +30,8 @@ _SYNONYMS = {
     "fixed": "constant", "nonrandom": "constant", "non-random": "constant",
 }  # fmt: skip
 _LAWS = ("normal", "independent", "iid", "uncorrelated", "constant", "random")
-_ADJECTIVES = sorted([*_MATRIX_FACTS, *_SIGNS, *_SYNONYMS, *_LAWS], key=len, reverse=True)
+_OF_MATRICES = (*_MATRIX_FACTS, "diagonal")
+_ADJECTIVES = sorted([*_OF_MATRICES, *_SIGNS, *_SYNONYMS, *_LAWS], key=len, reverse=True)
 _ADJECTIVE = re.compile(rf"(?<![\w\\{{])({'|'.join(map(re.escape, _ADJECTIVES))})(?![\w(}}])", re.I)
 _FILLER = re.compile(
     r"(?<![\w\\])(and|is|are|has|of|the|errors?|matrix|mutually|jointly)\b|\$", re.I
@@ -53,7 +54,7 @@ def with_assumption(context: Context, text: str) -> Context:
     if not parse(text).signs:
         raise NotationError(
             f"The assumption '{text}' is not understood. Give a relation such as 'x_i > 0', "
-            f"a distribution, or one of: {', '.join([*_LAWS, *_MATRIX_FACTS])}."
+            f"a distribution, or one of: {', '.join([*_LAWS, *_OF_MATRICES])}."
         )
     return _with_relations(context, text)
 
@@ -81,6 +82,7 @@ def _with_relations(context: Context, text: str, words: str = "") -> Context:
     reading = read(text, context, resize=True, is_claim=False)
     context = with_shapes(resized(context, reading.resized), reading.sides)
     for link in reading.links:
+        laws.require_within_the_model(context, link)
         context = laws.with_moment(context, link) or context.assuming(Fact(link, words))
     return context
 
@@ -98,10 +100,23 @@ def _described(context: Context, subjects: list[str], adjective: str) -> Context
         shaping = r"\det({A}' {A})" if adjective == "full rank" else r"\det({A} {A}') \det({A})"
         shaped = read(shaping.format(A=f"({subject})"), context, resize=True)
         context = with_shapes(resized(context, shaped.resized), shaped.sides)
+        if adjective == "diagonal":
+            context = _made_diagonal(context, _name(context, subject))
+            continue
         said = "has full column rank" if adjective == "full rank" else f"is {adjective}"
         words = f"${latex(read_expression(subject, context))}$ {said}"
         context = _with_relations(context, _MATRIX_FACTS[adjective].format(A=f"({subject})"), words)
     return context
+
+
+def _made_diagonal(context: Context, square: Sym) -> Context:
+    """The matrix is defined by its diagonal entries, which are free."""
+    if not square.shape or context.meaning(square):
+        raise NotationError(f"Only a free matrix can be assumed diagonal, not {pretty(square)}.")
+    entry = Sym(replace(square.name, label=square.name.label + "diag"), (laws.ROW,))
+    body = call("diag", Stack(entry, laws.ROW, None, (square.shape[0], ONE)))
+    context = declaring(context.defining(Definition(square, body)), entry)
+    return saying(context, f"{pretty(square)} is diagonal, with entries {pretty(entry)}.")
 
 
 def _name(context: Context, text: str) -> Sym:

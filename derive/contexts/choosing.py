@@ -6,7 +6,7 @@ from derive.contexts.extras import completed
 from derive.contexts.standard import standard_context
 from derive.core.context import Context
 from derive.core.expr import Name
-from derive.notation.syntax import Chain, Group, Item, Table, items_in
+from derive.notation.syntax import Chain, Group, Item, Table, items_in, top_level
 from derive.notation.usage import Mention, Usage, usage_of
 
 _ANOVA = ("SS", "MS", "RSS", "TSS", "ESS", "RSE")
@@ -18,6 +18,8 @@ def chosen_context(context: str | Context | None, chains: Sequence[Chain]) -> Co
     if isinstance(context, Context):
         return completed(context, usage)
     name = context or inferred_name(chains)
+    if not context and name == "sample" and _is_a_rule_for_moments(chains, usage):
+        name = "general"
     if name == "logistic" and (_has_design(usage) or _any(usage, "W beta", bare=True)):
         name = "logistic-matrix"
     return completed(standard_context(name), usage)
@@ -49,6 +51,19 @@ def inferred_name(chains: Sequence[Chain]) -> str:
         words & {"sum", "prod", "mean"} and _any(usage, "x y X Y") and "=" not in _signs(items)
     )
     return "sample" if sums_columns or any(map(_is_sampled, usage.mentions)) else "general"
+
+
+def _is_a_rule_for_moments(chains: Sequence[Chain], usage: Usage) -> bool:
+    """Var(ΣXᵢ) = ΣVar(Xᵢ) names nothing of a sample, and so must not be taken to be about one."""
+    items = [item for chain in chains for item in items_in(chain)]
+    scripts = (script.body for item in items for script in item.scripts)
+    in_scripts = {id(item) for script in scripts for item in top_level(script)}
+    words = [item.text for item in items if id(item) not in in_scripts]
+    is_of_sample = "n" in words or _any(usage, "x y mu sigma rho s S SS r")
+    is_plain = not any(m.name.accent for m in usage.mentions) and not any(
+        "sim" in chain.signs for chain in chains
+    )
+    return is_plain and not is_of_sample and not {"E", "Var", "Cov"}.isdisjoint(words)
 
 
 def _signs(items: list[Item]) -> set[str]:

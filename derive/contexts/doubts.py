@@ -18,7 +18,7 @@ from derive.notation.vocabulary import GREEK
 _DESIGN = {Name("X"), Name("y"), Name("beta"), Name("x", "0")}
 # Letters that books use for something definite in each model, without agreeing on what.
 _CUSTOMARY = {
-    "general": "",
+    "general": "e",
     "sample": "t F R T e h beta",
     "simple": "p k t T X H M P alpha mu rho S u",
     "multiple": "k t M P r mu S",
@@ -87,7 +87,7 @@ def _is_doubtful(use: Sym | Apply, glossary: Glossary, others: set[Name]) -> boo
         is_typical = name.base in "XY" and not others.isdisjoint(glossary.names - {N.name})
         return context.name != "general" and (context.name != "sample" or is_typical)
     if not name.label and not use.indices and name.base in _CUSTOMARY.get(context.name, "").split():
-        return True
+        return context.name != "general" or not (use.shape or law_of(name, context))
     # Another form of a name of the model: β or β_j where there are β₀ and β₁, or y with no index.
     is_column = use.shape and glossary.shapes.get((name, 1), True) is None
     return not is_column and any(known.base == name.base for known in _of_the_model(glossary))

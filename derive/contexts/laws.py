@@ -9,10 +9,12 @@ from derive.contexts.randomness import (
     IDENTICAL,
     INDEPENDENT,
     UNCORRELATED,
+    alike,
     constancy,
     formulas_of,
     law_of,
     listed,
+    mutual,
     own_law,
     uncorrelated,
 )
@@ -45,7 +47,7 @@ from derive.core.expr import (
     symbol,
 )  # fmt: skip
 from derive.core.shapes import shape_of
-from derive.core.tree import free_symbols, substitute
+from derive.core.tree import free_symbols, substitute, walk
 from derive.notation.glossary import names_in
 from derive.notation.printer import latex, pretty
 from derive.notation.reader import Distribution, read_chain, read_expression
@@ -78,6 +80,11 @@ def described(context: Context, subjects: list[Sym], adjective: str) -> Context:
     if not subjects:
         return saying(context, IDENTICAL if adjective == "iid" else INDEPENDENT)
     context = with_laws(context, *(own_law(each, identical=adjective == "iid") for each in new))
+    if adjective == "iid":
+        context = alike(context, subjects)
+    if len(subjects) > 2:
+        own = (law_of(_variable(each, context).name, context) for each in subjects)
+        context = saying(context, mutual([law for law in own if law]))
     return context.assuming(*uncorrelated(subjects, "independent"))
 
 
@@ -204,7 +211,9 @@ def with_distribution(context: Context, given: Distribution, text: str) -> Conte
         raise NotationError(f"In '{text}', the context already settles the distribution.")
     moments: dict[tuple[int, ...], Expr] = {(k,): value for k, value in enumerate(central, 2)}
     if isinstance(old, IndependentRows):
-        if is_error and mean != ZERO:
+        from derive.algebra.tidy import worked_out
+
+        if is_error and worked_out(mean, Context()) != ZERO:
             raise NotationError(f"In '{text}', the errors must have mean 0.")
         mean = old.means[0] if is_error else mean
         context = _renamed(
@@ -262,6 +271,32 @@ def _with_covariance(context: Context, covariance: Expr) -> Context:
     subject = factors[-1] if factors[-1] in matrices and len(factors) < 3 else covariance
     relation = Relation(subject, ">=", Filled("zeros", shape_of(subject)))
     return context.assuming(Fact(relation, f"${latex(subject)}$ is a covariance matrix"))
+
+
+def require_within_the_model(context: Context, link: Relation) -> None:
+    """Beside independent errors, Cov(εᵢ, εⱼ) = ρσ² would only say that ρ is 0."""
+    moment, value = link.left, link.right
+    if not isinstance(moment, Call) or moment.function not in ("E", "Cov"):
+        return
+    draws = (
+        moment.args if moment.function == "Cov" else getattr(moment.args[0], "factors", moment.args)
+    )
+    symbols = [draw for draw in draws if isinstance(draw, Sym)]
+    if len(symbols) < len(draws) or len({draw.name for draw in symbols}) > 1:
+        return
+    law = law_of(_variable(symbols[0], context).name, context)
+    is_zero = link.comparison == "=" and value in (ZERO, Filled("zeros", shape_of(moment)))
+    has_delta = any(isinstance(node, Call) and node.function == "delta" for node in walk(value))
+    if not isinstance(law, IndependentRows) or is_zero or has_delta:
+        return
+    is_error = symbols[0].name == Name("epsilon") and symbols[0].name not in law.columns
+    if is_error and len(symbols) == 1:
+        raise NotationError("The errors have mean 0. Give another mean as in 'E[y_i] = ...'.")
+    if len(set(symbols)) == 2 == len(symbols) and (is_error or moment.function == "Cov"):
+        raise NotationError(
+            f"The observations are independent in the context '{context.name}'. "
+            r"Give a covariance matrix, as in 'Var(\epsilon) = \Sigma', or choose 'general'."
+        )
 
 
 def with_moment(context: Context, link: Relation) -> Context | None:

@@ -1,11 +1,11 @@
 """`let`: the user's own definitions, and the shapes that they give to free names."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from derive.contexts.building import declaring, reached
 from derive.core.context import Context, Definition, Fact, RandomVector
-from derive.core.expr import Apply, Expr, Relation, Sym
+from derive.core.expr import TWO, Add, Apply, Div, Expr, Mul, Neg, Pow, Relation, Sym
 from derive.core.tree import bound_indices, free_symbols, map_children, substitute, walk
 from derive.notation.glossary import Glossary, form_of, names_in
 from derive.notation.indices import free_indices
@@ -39,6 +39,26 @@ def letting(context: Context, text: str) -> tuple[Context, tuple[str, ...]]:
     return context.defining(Definition(head, body)), reading.choices
 
 
+def signed_square(context: Context, text: str) -> Definition | None:
+    """For `R^2 = 1 - a/b`, the name and its square, if that is a difference or a mere name."""
+    definition, reading = read_defining(text, context, resize=True)
+    square = top = reading.sides[0]
+    while isinstance(top, Div | Mul):
+        top = top.top if isinstance(top, Div) else top.factors[-1]
+    is_free = isinstance(top, Sym) and context.meaning(top) is None
+    is_signed = is_free or (isinstance(top, Add) and any(isinstance(t, Neg) for t in top.terms))
+    return Definition(definition.head, square) if is_signed and definition.body != square else None
+
+
+def with_squares_written_out(expr: Expr, squares: Sequence[Definition]) -> Expr:
+    """Left as the square of a root, R² would be taken to be at least 0."""
+    if isinstance(expr, Pow) and isinstance(expr.base, Sym) and expr.exponent == TWO:
+        for square in reversed(squares):
+            if body := square.applied_to(expr.base):
+                return with_squares_written_out(body, squares)
+    return map_children(expr, lambda child: with_squares_written_out(child, squares))
+
+
 def _require_own_indices(definition: Definition, context: Context, text: str) -> None:
     """With c = x_i − x̄, would Σc run over that i?"""
     glossary, own = Glossary(context), free_symbols(definition.head)
@@ -56,6 +76,9 @@ def _require_own_indices(definition: Definition, context: Context, text: str) ->
 
 
 def _require_same_shape(head: Sym, context: Context, text: str) -> None:
+    if head.indices and head.shape and Glossary(context).matrix(head.name):
+        problem = f"{pretty(head)} is one number, but the right side is a vector or a matrix."
+        raise UnreadableError(problem, text, 0)
     stated = [side for fact in context.facts for side in (fact.relation.left, fact.relation.right)]
     for formula in (*(definition.body for definition in context.definitions), *stated):
         for use in walk(formula):

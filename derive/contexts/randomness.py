@@ -1,9 +1,9 @@
 """Which free names under E, Var and Cov are random, and which are constants."""
 
 from collections.abc import Sequence
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations
 
-from derive.contexts.building import reached, sides, with_laws
+from derive.contexts.building import reached, saying, sides, with_laws
 from derive.core.context import (
     Autoregression,
     Context,
@@ -15,7 +15,21 @@ from derive.core.context import (
     RandomVector,
 )
 from derive.core.errors import NotationError
-from derive.core.expr import ONE, ZERO, Call, Expr, Filled, N, Name, Relation, Sym, call, symbol
+from derive.core.expr import (
+    ONE,
+    ZERO,
+    Builtin,
+    Call,
+    Expr,
+    Filled,
+    Integral,
+    N,
+    Name,
+    Relation,
+    Sym,
+    call,
+    symbol,
+)
 from derive.core.shapes import SCALAR, shape_of
 from derive.core.tree import bound_indices, children, free_symbols, walk
 from derive.notation.glossary import Glossary
@@ -25,8 +39,12 @@ from derive.notation.printer import latex, pretty
 INDEPENDENT = "The random variables are independent."
 IDENTICAL = "The random variables are independent and identically distributed."
 UNCORRELATED = "The random variables are uncorrelated."
+ALIKE = "Of identical distributions, only the equal means and variances are used."
+_FIRST_MOMENTS: tuple[tuple[Builtin, str], ...] = (("E", "mean"), ("Var", "variance"))
+_MUTUAL = "mutually independent."
 
 _VARIABLE_LETTERS = {"x", "y", "z", "u", "v", "e", "epsilon"}
+_CONSTANT_LETTERS = {"a", "b", "c", "d", "k", "alpha", "beta", "theta", "lambda", "mu", "sigma"}
 
 
 def variables_of(law: Law) -> tuple[Name, ...]:
@@ -74,13 +92,17 @@ def with_random_names(formulas: Sequence[Expr], context: Context) -> tuple[Conte
     leaves = {moment: _leaves(moment, context) for moment in moments}
     random: dict[Name, Sym] = {}
     constant: dict[Name, Sym] = {}
+    of_a_constant = _is_usual_constant({arg for moment in moments for arg in moment.args})
     for moment in sorted(moments, key=lambda moment: len(leaves[moment])):
         _require_indices(leaves[moment], glossary)
         free = [s for s in leaves[moment] if _is_free(s, glossary)]
         modelled = any(law_of(s.name, context) for s in leaves[moment])
-        likely = [s for s in free if _looks_random(s, beside_model=modelled)]
-        if not (modelled or likely or any(s.name in random for s in free)):
+        likely = [s for s in free if _looks_random(s, context, beside_model=modelled)]
+        if not (modelled or likely or any(s.name in random for s in free) or of_a_constant):
             likely = [s for s in free if not s.shape or s.shape[1] == ONE]
+        if moment.function == "Cov":  # few would ask for the covariance with a constant
+            alone = (arg for arg in moment.args if isinstance(arg, Sym) and arg in free)
+            likely += [arg for arg in alone if arg.name.base not in _CONSTANT_LETTERS]
         random |= {s.name: s for s in likely}
         constant |= {s.name: s for s in free}
     context = _with_free_laws(context, list(random.values()))
@@ -142,7 +164,8 @@ def _leaves(moment: Call, context: Context) -> list[Sym]:
     bodies = [*moment.args, *filter(None, map(context.meaning, uses))]
     counting: set[Expr] = {N}
     for node in (node for body in bodies for node in walk(body)):
-        limits = children(node)[1:] if bound_indices(node) else getattr(node, "indices", ())
+        is_counted = bound_indices(node) and not isinstance(node, Integral)
+        limits = children(node)[1:] if is_counted else getattr(node, "indices", ())
         counting.update(bound_indices(node), *map(free_symbols, limits))
     leaves = (use for use in uses if isinstance(use, Sym) and context.meaning(use) is None)
     return [leaf for leaf in leaves if leaf not in counting]
@@ -167,13 +190,23 @@ def _is_free(sym: Sym, glossary: Glossary) -> bool:
     )
 
 
-def _looks_random(sym: Sym, *, beside_model: bool) -> bool:
+def _is_usual_constant(averaged: set[Expr]) -> bool:
+    """Whether all that is averaged is one letter such as c, as in E[c] = c."""
+    first, *others = averaged
+    return not others and first in map(symbol, _CONSTANT_LETTERS - {"b"})
+
+
+def _looks_random(sym: Sym, context: Context, *, beside_model: bool) -> bool:
     name = sym.name
+    if name.accent in ("hat", "tilde") and (not sym.shape or sym.shape[1] == ONE):
+        return True
     if sym.shape and (beside_model or sym.shape[1] != ONE):
         return False
+    if name.base == "z" and law_of(Name("x"), context):  # a third column of the sample
+        return True
     if len(name.base) == 1 and name.base.isupper():
         return not beside_model or name.base in "UVZ"
-    return not beside_model and (name.base in _VARIABLE_LETTERS or name.accent in ("hat", "tilde"))
+    return not beside_model and name.base in _VARIABLE_LETTERS
 
 
 def _with_free_laws(context: Context, random: list[Sym]) -> Context:
@@ -181,7 +214,8 @@ def _with_free_laws(context: Context, random: list[Sym]) -> Context:
         return context
     identical = IDENTICAL in context.conventions
     if identical or INDEPENDENT in context.conventions:
-        return with_laws(context, *(own_law(sym, identical=identical) for sym in random))
+        context = with_laws(context, *(own_law(sym, identical=identical) for sym in random))
+        return alike(context, random) if identical else context
     if UNCORRELATED in context.conventions:
         if any(sym.indices for sym in random):
             raise NotationError("Say 'independent' of a sequence; 'uncorrelated' is not known.")
@@ -198,6 +232,17 @@ def own_law(sym: Sym, *, identical: bool = False) -> Law:
     return IndependentRows((sym.name,), i, (mean,), identical=identical)
 
 
+def alike(context: Context, variables: Sequence[Sym]) -> Context:
+    """Of several names' one distribution, only the mean and the variance can be stated."""
+    plain = [each for each in variables if not (each.indices or each.shape)]
+    for first, second in pairwise(plain):
+        words = f"${latex(first)}$ and ${latex(second)}$ have the same"
+        for function, moment in _FIRST_MOMENTS:
+            same = Relation(call(function, first), "=", call(function, second))
+            context = saying(context.assuming(Fact(same, f"{words} {moment}")), ALIKE)
+    return context
+
+
 def uncorrelated(variables: Sequence[Sym], because: str) -> list[Fact]:
     facts = []
     for pair in combinations(variables, 2):
@@ -211,6 +256,11 @@ def uncorrelated(variables: Sequence[Sym], because: str) -> list[Fact]:
 def constancy(sym: Sym) -> str:
     """The convention that keeps a name from being read as random."""
     return f"{pretty(Sym(sym.name))} is not random."
+
+
+def mutual(laws: Sequence[Law]) -> str:
+    """The convention that three or more variables are independent, and not only in pairs."""
+    return f"{listed([Sym(variables_of(law)[0]) for law in laws])} {_MUTUAL}"
 
 
 def _require_known_relation(leaves: list[Sym], context: Context) -> None:
@@ -229,4 +279,12 @@ def _require_known_relation(leaves: list[Sym], context: Context) -> None:
             raise NotationError(
                 f"It is not known how {one} and {other} are related. "
                 f"Assume '{one}, {other} independent', or '{other} constant'."
+            )
+    if len(laws) > 2:
+        letters = {pretty(Sym(variables_of(law)[0])) for law in laws}
+        groups = (line for line in context.conventions if line.endswith(_MUTUAL))
+        if not any(letters <= set(group.replace(",", "").split()) for group in groups):
+            together = ", ".join(map(pretty, laws.values()))
+            raise NotationError(
+                f"Independence in pairs is not enough. Assume '{together} independent'."
             )

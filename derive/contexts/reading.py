@@ -8,11 +8,18 @@ from typing import TypeAlias
 from derive.contexts.assuming import SIZED, formulas_in, with_assumption
 from derive.contexts.building import reached, sides
 from derive.contexts.choosing import chosen_context
-from derive.contexts.letting import letting, resized, with_let, with_shapes
+from derive.contexts.letting import (
+    letting,
+    resized,
+    signed_square,
+    with_let,
+    with_shapes,
+    with_squares_written_out,
+)
 from derive.contexts.randomness import with_random_names
-from derive.contexts.ranges import with_ranges
+from derive.contexts.ranges import with_customary_bounds, with_ranges
 from derive.core.claim import Claim
-from derive.core.context import Context
+from derive.core.context import Context, Definition
 from derive.core.expr import ONE, Expr, Relation, Sym
 from derive.notation.glossary import Glossary, form_of
 from derive.notation.printer import latex, pretty
@@ -48,6 +55,7 @@ def read_formula(
 def finished(formulas: Sequence[Expr], context: Context) -> tuple[Context, tuple[str, ...]]:
     """The context with shapes, laws and ranges for the free names, and the readings."""
     context, readings = with_random_names(formulas, context)
+    context = with_customary_bounds(formulas, context)
     return with_ranges(formulas, with_shapes(context, formulas)), tuple(readings)
 
 
@@ -104,15 +112,20 @@ def _read_in(
     sizes = [each for each in assumptions if SIZED.fullmatch(each.strip())]
     for each in sizes:
         context = with_assumption(context, each)
+    squares: list[Definition] = []
     for each in lets:
+        squares += filter(None, [signed_square(context, each)])
         context, made = letting(context, each)
         choices += made
     # Independence gives a sequence the law that its stated moments then fill in.
     for each in sorted(assumptions, key=lambda each: not re.search("independent|iid", each)):
         context = context if each in sizes else with_assumption(context, each)
     reading = read(text, context, resize=True, strict=not parse(text).signs)
+    written = tuple(with_squares_written_out(side, squares) for side in reading.sides)
+    if written != reading.sides:
+        choices += ("a name defined as a square is written out, as its value may be negative",)
     choices = tuple(dict.fromkeys(choices + reading.choices))
-    return replace(reading, choices=choices), resized(context, reading.resized)
+    return replace(reading, sides=written, choices=choices), resized(context, reading.resized)
 
 
 def _shape_readings(context: Context, start: Context) -> list[str]:

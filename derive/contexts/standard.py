@@ -143,7 +143,7 @@ def _with_anova(context: Context, error_df: str, model_df: str) -> Context:
         "SSE": "RSS SSRes SSres SS_res SS_Res SS_E SS_RES SS_err SS_error SS_Error SS_{residual}",
         "MSE": "MSRes MS_res MS_Res MS_E",
         "MSR": "MSReg MS_reg MS_Reg MS_R",
-        "s": "s_e RSE s_{y|x} s_{Y|X} S_{y|x}",
+        "s": "s_e RSE s_{y|x} s_{Y|X} S_{y|x} s_{y*x} s_{Y*X} S_{y*x}",
         "sigma": "sigma_epsilon",
         r"\hat\sigma": r"\hat\sigma_\epsilon \hat\sigma_e",
         "se": _ESTIMATED_SE,

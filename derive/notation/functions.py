@@ -20,7 +20,7 @@ from derive.core.expr import (
 from derive.notation import derivatives, matrices, operators, symbols
 from derive.notation.meanings import MOMENTS, decorated
 from derive.notation.printer import pretty
-from derive.notation.syntax import Chain, Group, Item, Number, Script, Word, items_in
+from derive.notation.syntax import Chain, Group, Item, Number, Script, Word, items_in, top_level
 from derive.notation.vocabulary import GREEK
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def _builtin(resolver: Resolver, item: Item, following: Item | None, group: Grou
         hatted = any(isinstance(each.core, Word) and each.core.accent == "hat" for each in items)
         return text if hatted or len(group.parts) == 2 else ""
     if text == "sigma" and group and group.bracket == "{":  # σ²{b₁} and σ{b₀, b₁}
-        return "Cov" if len(group.parts) == 2 else "SD"
+        return "Cov" if len(group.parts) == 2 else "SD" * _may_be_random(resolver, group)
     if resolver.glossary.knows(Name(text)) or word.accent or following is None:
         return ""
     if text == "E":
@@ -73,11 +73,31 @@ def _builtin(resolver: Resolver, item: Item, following: Item | None, group: Grou
     if text == "psi" and below and below.text == "1":
         return "trigamma"
     is_factor = any(m.name == Name(text) and not m.called for m in resolver.usage.mentions)
-    if item.scripts or is_factor or word.bold:
+    # Φ⁻¹(u) and ψ′(a) are no products. Γ⁻¹(a − b) may be one.
+    is_marked = bool(item.scripts) and (bool(below) or text not in ("Phi", "psi"))
+    if is_marked or is_factor or word.bold:
         return ""
     if text == "t" and not any(resolver.glossary.shapes.values()):
         return ""
     return _BRACKETED_ONLY.get(text, "")
+
+
+def _may_be_random(resolver: Resolver, group: Group) -> bool:
+    """σ²{b₁} is a variance, but σ²{1 + 1/n} and s²{1 − hᵢᵢ} are products."""
+    letters = "b y Y e epsilon Z U V" if _is_x_fixed(resolver) else "b y Y e epsilon Z U V x X"
+    # The y of S_xy, or of s_y, is a label.
+    labels = {id(w) for item in items_in(group.parts[0]) for w in top_level(item.script("_"))}
+    items = (item for item in items_in(group.parts[0]) if id(item) not in labels)
+    words = (item.core for item in items if isinstance(item.core, Word))
+    return any(word.accent in ("hat", "tilde") or word.text in letters.split() for word in words)
+
+
+def _is_x_fixed(resolver: Resolver) -> bool:
+    laws = resolver.glossary.context.laws
+    is_random = any(
+        isinstance(law, Autoregression) or Name("x") in getattr(law, "columns", ()) for law in laws
+    )
+    return any(isinstance(law, IndependentRows) for law in laws) and not is_random
 
 
 def _applied(
@@ -178,12 +198,8 @@ def _require_fixed(resolver: Resolver, function: str, given: tuple[Chain, ...]) 
     """Conditioning on what is not random changes nothing; other conditioning is not known."""
     if not given:
         return
-    laws = resolver.glossary.context.laws
     fixed = {"dots", "beta", "sigma", "theta", "mu", "n", "i", "j"}
-    x_is_random = any(
-        isinstance(law, Autoregression) or Name("x") in getattr(law, "columns", ()) for law in laws
-    )
-    if any(isinstance(law, IndependentRows) for law in laws) and not x_is_random:
+    if _is_x_fixed(resolver):
         fixed |= {"x", "X"}
     for part in given:
         words = {item.text for item in items_in(part) if isinstance(item.core, Word)}
@@ -223,7 +239,8 @@ def _named_call(resolver: Resolver, item: Item, group: Group) -> Expr | None:
     if plain in glossary.series and not item.script("_") and len(group.parts) == 1:
         if group.bracket == "(" and not primes:
             return resolver.scripted(Sym(plain, (resolver.lone(group.parts[0]),)), item)
-    if word.text == "s" and group.bracket == "{" and Name("se") in glossary.functions:
+    is_spread = word.text == "s" and group.bracket == "{" and _may_be_random(resolver, group)
+    if is_spread and Name("se") in glossary.functions:
         callee: Expr = symbol("se")  # s{b₁}
     elif word.text in ("I", "J") and not any(glossary.shapes.values()) and not word.bold:
         callee = Sym(Name(word.text, "n" * bool(item.script("_"))))

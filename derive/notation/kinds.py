@@ -11,6 +11,7 @@ from derive.notation.glossary import Form, Glossary, form_of
 Kind: TypeAlias = Literal["scalar", "column", "matrix"]
 
 USUALLY_SCALAR = {"n", "k", "m", "p", "lambda", "sigma", "rho", "tau", "phi", "kappa"}
+_USUALLY_COLUMNS = {"b", "u", "v", "x", "y", "z"}
 _USUALLY_RANDOM = {"U", "V", "X", "Y", "Z"}
 
 
@@ -40,6 +41,7 @@ def possible_kinds(
     matrices = capitals if has_matrices else plain if len(plain) > 1 and not averaged else set()
     matrices -= {form for form in averaged if form[0].base in _USUALLY_RANDOM}
     beside, after = _neighbours(nodes, matrices | shaped)
+    multiplied = {form for form in _neighbours(nodes, set())[1] if not (form[1] or form[0].label)}
     kinds: dict[Form, tuple[Kind, ...]] = {}
     for form in free:
         if form in matrices:
@@ -47,6 +49,8 @@ def possible_kinds(
             kinds[form] = ("matrix", "column") if fixed else ("matrix", "scalar", "column")
         elif form in shaped:
             kinds[form] = ("column", "matrix")
+        elif form in multiplied and form[0].base in _USUALLY_COLUMNS and has_matrices:
+            kinds[form] = ("column",)  # as a scalar, y would make x′y = yx′ true
         elif form in after and form[0].base not in USUALLY_SCALAR and not form[1] and has_matrices:
             kinds[form] = ("column", "scalar")
         elif has_matrices and not form[1]:

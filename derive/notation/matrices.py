@@ -28,6 +28,8 @@ def bracket(resolver: Resolver, item: Item, group: Group) -> Expr:
     value = resolver.lone(group.parts[0])
     if group.bracket:
         operators.close(resolver.scope, value)
+    if group.bracket == "<":
+        raise resolver.fail("Angle brackets need two vectors, as in ⟨u, v⟩.", item.at)
     if group.bracket in ("|", "||"):
         value = call("abs" if group.bracket == "|" else "norm", value)
     return resolver.scripted(value, item)

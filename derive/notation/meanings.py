@@ -82,6 +82,8 @@ def _value(resolver: Resolver, function: str, args: list[Expr], at: int) -> Expr
     match function:
         case "Cov" if len(args) == 1:
             return call("Var", first)
+        case "log" if first == symbol("e"):
+            return call("log", call("exp", ONE))
         case "SD":
             return call("sqrt", call("Var", first))
         case "Corr":

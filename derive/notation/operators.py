@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from derive.core import expr as tree
 from derive.core.expr import ONE, Add, Expr, Mul, N, Name, Neg, Product, Sum, Sym, call, symbol
-from derive.core.tree import free_symbols, fresh_index, substitute, walk
+from derive.core.tree import free_symbols, fresh_index, map_children, substitute, walk
 from derive.notation.indices import free_indices, positions, with_row_index
 from derive.notation.printer import pretty
 from derive.notation.syntax import Chain, Group, Item, Side, Word, parts_of, run_of, top_level
@@ -85,9 +85,20 @@ def _over(resolver: Resolver, item: Item, body: Expr, each: Range) -> Expr:
     if resolver.glossary.has(index.name, 0):  # a sum over r must not meet the correlation r
         index = fresh_index(body, *resolver.scope.bound)
         body = substitute(body, {each.index: index})
+    elif index.name.base not in ("i", "j"):  # no definition may hide these two
+        body = _showing(resolver, body, index)
     if item.text in ("max", "min"):
         return tree.Extreme(body, index, each.low, high, "max" if item.text == "max" else "min")
     return (Sum if item.text == "sum" else Product)(body, index, each.low, high)
+
+
+def _showing(resolver: Resolver, expr: Expr, variable: Sym) -> Expr:
+    """`expr` with each name written out that hides `variable`, as q = k² does in Σ_k q."""
+    if isinstance(expr, Sym) and variable not in free_symbols(expr):
+        if meaning := resolver.glossary.context.meaning(expr):
+            if variable in free_symbols(shown := _showing(resolver, meaning, variable)):
+                return shown
+    return map_children(expr, lambda child: _showing(resolver, child, variable))
 
 
 def _length(resolver: Resolver, body: Expr, index: Sym) -> Expr:
@@ -301,7 +312,7 @@ def _integral(resolver: Resolver, items: Run, place: int) -> tuple[Expr, int]:
             if isinstance(variable, Sym):
                 body = resolver.run(items[place + 1 : end]) if end > place + 1 else ONE
                 limits = resolver.argument(low), resolver.argument(high)
-                return tree.Integral(body, variable, *limits), end + 2
+                return tree.Integral(_showing(resolver, body, variable), variable, *limits), end + 2
     raise resolver.fail("This integral has no dx. Put brackets round a sum of terms.", item.at)
 
 

@@ -40,6 +40,8 @@ class Resolver:
         self.text, self.glossary, self.usage = text, glossary, usage
         self.readings: list[str] = []
         self.bold: set[Form] = set()
+        # x_{2i} and x_{i2} are one name, so a formula that has both means something else.
+        self.numbers_lead: dict[tuple[Name, str], bool] = {}
         self.scope = operators.Scope()
         # True while reading the left side of a definition, where a name is only itself.
         self.naming = False
@@ -224,6 +226,8 @@ class Resolver:
             if script.mark == "'":
                 value = tree.Transpose(value)
             elif script.mark == "!":
+                if item.scripts.count(script) > 1:
+                    raise self.fail("A double factorial cannot be checked.", item.at)
                 value = tree.call("factorial", value)
             elif script.mark == "%":
                 if not isinstance(value, Num):

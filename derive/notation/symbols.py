@@ -73,8 +73,20 @@ def _label_text(subscript: Item | None) -> str:
         return ""
     if inner := _in_parentheses(subscript):
         return f"({''.join(item.text for item in run_of(inner[0]))})"
+    if given := _given_label(subscript):
+        return given
     spelt = ["".join(spelling(item) for item in run_of(part)) for part in parts_of(subscript)]
     return ",".join(spelt) if all(spelt) and (len(spelt) > 1 or spelling(subscript)) else ""
+
+
+def _given_label(subscript: Item) -> str:
+    """In r_{xy·z}, r_{12·3} and s_{y·x}, the dot means "given", and is no product."""
+    run = factors_of(subscript)
+    dots = [item for item in run if item.joint == "*"]
+    if len(dots) != 1 or any(item.scripts or item.joint == "/" or not item.text for item in run):
+        return ""
+    label = "".join("." * (item.joint == "*") + item.text for item in run)
+    return "" if set(label) & set(INDEX_LETTERS + "h") else label
 
 
 def _in_parentheses(subscript: Item) -> tuple[Chain, ...]:
@@ -93,6 +105,12 @@ def _special(resolver: Resolver, word: Word, subscript: Item | None) -> Expr | N
     if word.text in ("I", "J"):
         size = resolver.argument(subscript) if subscript else UNKNOWN
         return Filled("identity" if word.text == "I" else "ones", (size, size))
+    if (
+        word.text == "O"
+        and subscript is None
+        and (word.bold or any(resolver.glossary.shapes.values()))
+    ):
+        return Filled("zeros", (UNKNOWN, UNKNOWN))
     if subscript is None:
         if word.text == "infinity" or (word.text == "pi" and not word.bold):
             return Const("pi" if word.text == "pi" else "infinity")
@@ -142,6 +160,8 @@ def _label_and_indices(
     glossary = resolver.glossary
     if inner := _in_parentheses(subscript):
         return PARENTHESISED, tuple(map(resolver.lone, inner))
+    if given := _given_label(subscript):
+        return given, ()
     if len(run := factors_of(subscript)) == 2 and isinstance(run[1].core, Group):  # ŷ_{i(i)}
         if resolver.is_index_letter(run[0].text):
             return PARENTHESISED, tuple(map(resolver.argument, run))
@@ -172,6 +192,13 @@ def _label_and_indices(
             indices.append(symbol(piece))
         else:
             labels.append(piece)
+    if len(labels) == 1 == len(indices) and labels[0].isdigit():
+        leads = pieces[0] == labels[0]
+        if resolver.numbers_lead.setdefault((name, labels[0]), leads) != leads:
+            problem = "This number stands before the index in one place and after it in another."
+            raise resolver.fail(
+                f"{problem} For entries of a matrix, write [A]_{{1j}}.", subscript.at
+            )
     return ("," if len(parts_of(subscript)) > 1 else "").join(labels), tuple(indices)
 
 

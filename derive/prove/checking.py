@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from derive.contexts.building import reached
 from derive.contexts.reading import Texts, read_claim
 from derive.core.budget import Budget
 from derive.core.claim import Verdict
 from derive.core.context import Context
 from derive.core.errors import DeriveError
-from derive.core.expr import Num
-from derive.notation.printer import latex
+from derive.core.expr import Num, Relation, Sym
+from derive.notation.printer import latex, pretty
 from derive.prove.evaluator.survey import Glossary
 from derive.prove.repairs import Links
 from derive.prove.verdicts import SECONDS, is_proved, judge
@@ -51,4 +52,14 @@ def check_claim(
     if averages and (word := next(filter(holds_if, _FORGOTTEN), None)):
         remark = f"It holds if the random terms are {word}: assume “{word}”."
         return replace(verdict, remarks=(*verdict.remarks, remark))
+    for name in _free_square_matrices(link, claim.context):
+        if verdict.outcome == "refuted" and holds_if(f"{latex(name)} symmetric"):
+            remark = f"It holds if ${latex(name)}$ is symmetric: assume “{pretty(name)} symmetric”."
+            return replace(verdict, remarks=(*verdict.remarks, remark))
     return verdict
+
+
+def _free_square_matrices(link: Relation, context: Context) -> list[Sym]:
+    uses = (use for use in reached((link.left, link.right), context) if isinstance(use, Sym))
+    square = (use for use in uses if use.shape and use.shape[0] == use.shape[1])
+    return [use for use in square if context.meaning(use) is None]

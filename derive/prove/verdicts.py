@@ -1,18 +1,20 @@
 """From a claim to its verdict: proved by the prover, refuted by the evaluator, or undecided."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
+from derive.algebra.unfolding import unfolded, variable_name
 from derive.contexts.doubts import hint, unexplained
+from derive.contexts.randomness import ALIKE
 from derive.contexts.rivals import rival_claims
 from derive.core.budget import Budget
 from derive.core.claim import Claim, Counterexample, Repair, Verdict
-from derive.core.context import Context
+from derive.core.context import Context, Fact
 from derive.core.errors import DeriveError, OutOfReachError
-from derive.core.expr import Derivative, Relation
+from derive.core.expr import Apply, Const, Derivative, Expr, Integral, Relation, Sum, Sym
 from derive.core.tree import names, walk
-from derive.notation.printer import pretty
+from derive.notation.printer import latex, pretty
 from derive.prove.evaluator.given import Given, Worksheet
 from derive.prove.evaluator.requirements import ALLOWED_SIGNS
 from derive.prove.evaluator.survey import Glossary
@@ -149,14 +151,31 @@ def _doubt(claim: Claim) -> str:
     """Why a counterexample would show nothing: the author means more than was read."""
     if doubtful := unexplained(claim):
         return hint(doubtful, claim.context)
-    glossary = Glossary(claim.context)
-    for node in (x for link in claim.links for side in (link.left, link.right) for x in walk(side)):
+    if ALIKE in claim.context.conventions:
+        return "of identical distributions, only the equal means and variances are known"
+    glossary, stated = Glossary(claim.context), [fact.relation for fact in claim.context.facts]
+    calls = [x for x in _nodes(stated) if isinstance(x, Apply) and not claim.context.meaning(x)]
+    for node in _nodes(claim.links):
+        if isinstance(node, Apply) and node not in calls:
+            if known := next((each for each in calls if each.name == node.name), None):
+                return f"{pretty(known)} is assumed at one point only; define it with `let`"
         if isinstance(node, Derivative):
-            found = glossary.mentions([node.body])
-            if found.names and not found.averages and found.names.isdisjoint(names(node.variable)):
-                body, variable = pretty(node.body), pretty(node.variable)
-                return f"{body} is not known to depend on {variable}; say how with `let`"
+            found, variable = glossary.mentions([node.body]), {variable_name(node.variable)}
+            if found.names and not found.averages and found.names.isdisjoint(variable):
+                return _not_dependent(node.body, node.variable)
+            for fact in (each for each in stated if each.comparison == "="):
+                is_held = isinstance(fact.left, Sym) and fact.left.name in found.names - variable
+                if is_held and variable & names(fact.right):
+                    return _not_dependent(fact.left, node.variable)
     return ""
+
+
+def _not_dependent(body: Expr, variable: Expr) -> str:
+    return f"{pretty(body)} is not known to depend on {pretty(variable)}; say how with `let`"
+
+
+def _nodes(relations: Iterable[Relation]) -> Iterator[Expr]:
+    return (x for each in relations for side in (each.left, each.right) for x in walk(side))
 
 
 def _from_proof(claim: Claim, proof: Proof, budget: Budget) -> Verdict:
@@ -170,7 +189,21 @@ def _from_proof(claim: Claim, proof: Proof, budget: Budget) -> Verdict:
                 "check that they do not contradict each other"
             )
             return Verdict(claim, "undecided", reason=reason)
+        return Verdict(claim, "proved", conditions=proof.conditions + _limits_exist(claim, proof))
     return Verdict(claim, "proved", conditions=proof.conditions)
+
+
+def _limits_exist(claim: Claim, proof: Proof) -> tuple[Fact, ...]:
+    """The algebra cancels equal integrals and series without asking whether they converge."""
+    whole = unfolded(proof.relation.left - proof.relation.right, claim.context)
+    limits = (
+        node
+        for node in walk(whole)
+        if isinstance(node, Integral) or (isinstance(node, Sum) and node.high == Const("infinity"))
+    )
+    return tuple(
+        Fact(Relation(x, "=", x), f"${latex(x)}$ converges") for x in dict.fromkeys(limits)
+    )
 
 
 def _why_undecided(obstacle: str, agreements: int, trouble: str) -> str:

@@ -19,6 +19,10 @@ _LOOSE_FUNCTIONS = {"log", "sin", "cos", "tan", "tanh"}
 _BRACKETED_UNDER_POWER = {*_LOOSE_FUNCTIONS, "tr", "det", "diag"}
 
 
+class Roughly(Relation):
+    """An equation between rounded numbers, which is printed with ≈."""
+
+
 class Rank(IntEnum):
     """How tightly a printed formula holds together."""
 
@@ -42,6 +46,7 @@ class Piece:
 
 class Layout(ABC):
     minus: ClassVar[str]
+    roughly: ClassVar[str]
     comparisons: ClassVar[Mapping[Comparison, str]]
     constants: ClassVar[Mapping[str, str]]
 
@@ -53,7 +58,8 @@ class Layout(ABC):
         for link in links:
             if link.left != previous:
                 text += (self.separator() if text else "") + self.text(link.left)
-            text += f" {self.comparisons[link.comparison]} {self.text(link.right)}"
+            sign = self.roughly if isinstance(link, Roughly) else self.comparisons[link.comparison]
+            text += f" {sign} {self.text(link.right)}"
             previous = link.right
         return text
 

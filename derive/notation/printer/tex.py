@@ -31,6 +31,7 @@ def escaped(text: str) -> str:
 
 class TexLayout(Layout):
     minus = "-"
+    roughly = r"\approx"
     comparisons: ClassVar[dict[Comparison, str]] = {
         "=": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge",
     }  # fmt: skip

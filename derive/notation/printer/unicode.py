@@ -38,6 +38,7 @@ _ENDS_WITH_WORD = re.compile(r"(?:[_^][^\W_]+|\^\([^()]*\)|[A-Z]{3}|[a-z]{3}|\})
 
 class UnicodeLayout(Layout):
     minus = "−"
+    roughly = "≈"
     comparisons: ClassVar[dict[Comparison, str]] = {
         "=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥",
     }  # fmt: skip

@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from derive.core.claim import Claim, Counterexample, Verdict
+from derive.core.errors import NotationError
 from derive.core.expr import Relation, Sym
 from derive.notation.printer import pretty
+from derive.notation.reader import read_expression
+from derive.notation.sizes import is_arbitrary
 from derive.prove.evaluator.survey import Glossary
 from derive.render.page import (
     Block,
@@ -13,6 +17,7 @@ from derive.render.page import (
     Heading,
     Items,
     Line,
+    Maths,
     Page,
     Prose,
     Steps,
@@ -44,7 +49,8 @@ def reason_text(verdict: Verdict) -> Text:
 def _for_all(claim: Claim) -> str:
     sides = (side for link in claim.links for side in (link.left, link.right))
     names = Glossary(claim.context).mentions(sides).in_sizes
-    *others, last = sorted(pretty(Sym(name)) for name in names) or [""]
+    named = sorted(pretty(Sym(name)) for name in names if not is_arbitrary(Sym(name)))
+    *others, last = named + ["sizes of the matrices"] * (len(named) < len(names)) or [""]
     return last and " for all " + " and ".join(filter(None, (", ".join(others), last)))
 
 
@@ -96,10 +102,18 @@ def counterexample_blocks(example: Counterexample) -> Iterator[Block]:
         yield Prose(Verbatim(f"The shapes do not conform: {where}{example.remark}."))
         return
     rows += ("left side", example.left), ("right side", example.right)
-    cells = tuple((Verbatim(name), _typeset(value)) for name, value in rows)
+    cells = tuple((Verbatim(name), _value(value)) for name, value in rows)
     yield Table(("Counterexample", "") if example.values else (), cells, align="ll")
     if example.remark:
         yield Prose(Verbatim(example.remark))
+
+
+def _value(text: str) -> Text:
+    """A matrix of exact numbers is set as a matrix."""
+    if text.startswith("[["):
+        with suppress(NotationError):
+            return Maths(read_expression(text))
+    return _typeset(text)
 
 
 def _typeset(text: str) -> Text:

@@ -1,0 +1,128 @@
+"""Claims that are easily misread or misjudged."""
+
+import pytest
+
+import derive
+from derive.core.errors import NotationError
+
+
+def case(claim, **given):
+    return pytest.param(claim, given, id=claim)
+
+
+TRUE = [
+    case(r"Var(y_0 - \hat y_0) = \sigma^2\{1 + 1/n + (x_0 - \bar x)^2/S_{xx}\}"),
+    case(r"s^2\{b_0\} = s^2\{1/n + \bar x^2/S_{xx}\}"),
+    case(r"Var(e) = \sigma^2\{I - H\}"),
+    case(r"Cov(\mathbf e, \hat{\mathbf y}) = \mathbf O"),
+    case(r"s_{y \cdot x}^2 = SSE/(n - 2)"),
+    case(r"\ln e = 1"),
+    case("E[c] = c"),
+    case(r"E[\mu] = \mu"),
+    case(r"\sqrt{\sigma_1^2/n} = \sigma_1/\sqrt n"),
+    case(r"\rho^2 \le 1"),
+    case(r"\frac{n_1 n_2}{n_1 + n_2} \le n_1"),
+    case("(-1)^{2k} = 1"),
+    case(r"\nabla_\mu (x - \mu)'\Sigma^{-1}(x - \mu) = -2\Sigma^{-1}(x - \mu)"),
+    case("Var(X + Y) = 2 Var(X)", assume="X, Y iid"),
+    case("E[X] = E[Y]", assume="iid"),
+    case("E[XYZ] = E[X] E[Y] E[Z]", assume="X, Y, Z independent"),
+    case(r"Var(\sum X_i) = \sum Var(X_i)", assume="independent"),
+    case(
+        r"Var(\sum X_i) = n\sigma^2",
+        context="general",
+        assume=[r"Var(X_i) = \sigma^2", "X_i uncorrelated"],
+    ),
+    case(r"\sum_{k=1}^n q = n(n + 1)(2n + 1)/6", let="q = k^2"),
+    case(r"\int_0^1 q \, dx = 1/3", let="q = x^2"),
+    case(r"\prod_{i=1}^{2m+1} c = c^{2m+1}"),
+    case("W D = D W", assume=["W is diagonal", "D diagonal"]),
+    case(r"\rho^2 \le 1", context="sample"),
+    case(r"x_{(1)} \le \bar x \le \max_i x_i"),
+    case(r"x_{(1)} \le x_i \le x_{(n)}"),
+    case(r"1 - 1/x \le \log x \le x - 1"),
+    case(r"e^{-x} \ge 1 - x"),
+    case(r"0 < \Phi(z) < 1"),
+    case(r"\sum y_i^2 = n \bar y", context="logistic"),
+    case(r"x_{t+2} = \phi^2 x_t + \phi \epsilon_{t+1} + \epsilon_{t+2}", context="ar1"),
+]
+FALSE = [
+    case(r"\prod_{i=1}^{n/2} (-1) = 1"),
+    case("Var(X_1 + X_2) = Var(X_1) + Var(X_2)"),
+    case(r"Var(\sum X_i) = \sum Var(X_i)"),
+    case("Cov(X, w) = 0"),
+    case("x'y = y x'"),
+    case(r"\sum_{k=1}^n q = n q", let="q = k^2"),
+    case(r"R^2 \ge 0", let=r"R^2 = 1 - \sum (y_i - x_i)^2/S_{yy}"),
+    case("W A = A W", assume="W is diagonal"),
+]
+# Out of reach, or not what the author meant. Neither verdict would be right.
+OPEN = [
+    case(r"\sum_{i=1}^n \frac{i - 1}{i - 1} = n"),
+    case(r"\int_0^1 q e^x dx = \int_0^1 q e^t dt", let="q = x^2"),
+    case(r"E[\int_0^X e^t dt] = \int_0^X e^t dt"),
+    case("f(2) = 4", assume="f(x) = x^2"),
+    case(r"\frac{d}{dx} (x y) = 3x^2", assume="y = x^2"),
+    case(r"\frac{\partial y_i}{\partial x_i} = \beta_1", context="simple"),
+    case(r"r_{xy \cdot z} = r_{x \cdot yz}"),
+    case("E[X^3] = E[Y^3]", assume="X, Y iid"),
+]
+REFUSED = [
+    case(r"Cov(\hat\beta_1, \tilde\beta_1) = 0"),
+    case(r"Cov(\bar x, \bar z) = 0"),
+    case("Cov(y_i, u_i) = 0", context="simple"),
+    case(
+        "E[XYZ] = E[X] E[Y] E[Z]",
+        assume=["X, Y independent", "Y, Z independent", "X, Z independent"],
+    ),
+    case(r"E[b_1] = \beta_1", assume=r"E[\epsilon_i] = c x_i"),
+    case(r"Var(\bar x) = \sigma^2/n", assume=["Cov(x_i, x_j) = c", r"i \ne j"]),
+    case(r"E[b_1] = \beta_1", let=r"y_i = \beta_0 + \beta_1 x_i + \beta_2 z_i + u_i"),
+    case("a_{1j} = a_{j1}"),
+    case(r"\Phi^{-1}(1/2) = 0"),
+    case("3!! = 720"),
+    case(r"\langle x \rangle = x"),
+]
+
+
+@pytest.mark.parametrize(("claim", "given"), TRUE)
+def test_a_true_claim_is_proved(claim, given):
+    assert derive.verify(claim, **given).verdict == "proved"
+
+
+@pytest.mark.parametrize(("claim", "given"), FALSE)
+def test_a_false_claim_is_refuted(claim, given):
+    assert derive.verify(claim, **given).verdict == "refuted"
+
+
+@pytest.mark.parametrize(("claim", "given"), OPEN)
+def test_a_doubtful_claim_is_undecided(claim, given):
+    assert derive.verify(claim, **given).verdict == "undecided"
+
+
+@pytest.mark.parametrize(("claim", "given"), REFUSED)
+def test_a_claim_that_would_be_misread_is_refused(claim, given):
+    with pytest.raises(NotationError):
+        derive.verify(claim, **given)
+
+
+def test_a_proof_that_cancels_series_needs_them_to_converge():
+    found = derive.verify(r"\sum_{i=1}^\infty 1/i - \sum_{i=1}^\infty 1/i = 0").to_dict()
+    assert [condition.split()[-1] for condition in found["conditions"]] == ["converges"]
+
+
+def test_a_forgotten_symmetry_is_pointed_out():
+    found = derive.verify(r"\frac{\partial x'Wx}{\partial x} = 2Wx").to_dict()
+    assert found["verdict"] == "refuted"
+    assert "W symmetric" in found["remarks"][-1]
+
+
+def test_sizes_that_the_reader_made_up_stay_out_of_the_headline():
+    assert derive.verify("(AB)' = B'A'").to_dict()["summary"].endswith("all sizes of the matrices")
+
+
+def test_a_matrix_in_a_counterexample_is_set_as_one(tmp_path):
+    derive.verify("AB = BA").save(path := tmp_path / "verdict.html")
+    page = path.read_text(encoding="utf-8")
+    assert "<mtable" in page
+    assert "[[" not in page
