@@ -1,11 +1,13 @@
 """From a link that is claimed to its ruling: one finding for each slip, and none on a doubt."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from derive.core.claim import Claim
 from derive.core.expr import Expr, Relation
 from derive.core.tree import substitute, walk
 from derive.notation.glossary import Glossary
+from derive.notes import cues
 from derive.notes.arithmetic import is_arithmetic, with_values, worked
 from derive.notes.doubts import Doubt, doubts, has_small_repair, idle_moment, is_definite
 from derive.notes.entries import leaves
@@ -84,6 +86,13 @@ class Claims:
                 return f"it rests on line {tainted.line}, which has a slip"
         if not setting.has_moments:
             return ""
+        if setting.model.kind in ("scalar", "matrix") and not self.scope.laws:
+            is_series = self.scope.model is not None and self.scope.model.kind == "series"
+            has_spread = any(re.search("[Vv]ar|[Cc]ov", side) for side in setting.sides)
+            if has_spread and (is_series or cues.OTHER_ERRORS.search(self.scope.paragraph_words)):
+                return (
+                    "it holds for independent errors of one variance, but the text speaks of others"
+                )
         unread = [e for e in attempt.unread if e in self.scope.laws.values()]
         model = Glossary(setting.model.context)
         uses_model = any(
@@ -138,6 +147,10 @@ class Claims:
                 if found or not chain.trusted or not setting.is_stated:
                     return attempt.ruling(role, _MISSHAPEN)
             elif firm := [doubt for doubt in found if not doubt.slight]:
+                if any("no definition" in doubt.words for doubt in firm):
+                    model = Glossary(setting.model.context)
+                    own = (key for key in keys(link.text) if not model.knows(key))
+                    self.scope.unsettled |= dict.fromkeys(own, (link.line, self.scope.section))
                 return attempt.ruling(role, f"it fails as read, but {firm[0].words}")
             elif found and not has_small_repair(attempt):
                 return attempt.ruling(role, f"it fails as read, but {found[0].words}")

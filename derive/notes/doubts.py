@@ -119,6 +119,12 @@ def in_the_names(claim: Claim, link: Link, setting: Setting, *, trusted: bool) -
             yield Doubt(f"{pretty(use)} has no definition that could be read", lasting=True)
         elif not trusted and (use.shape or children(use) or name.base[0].isupper()):
             yield Doubt(f"something may be assumed of {pretty(use)}", True)
+    for name in sorted(keys(link.text) & scope.unsettled.keys() - {Name("E")}, key=repr):
+        line, section = scope.unsettled[name]
+        if scope.section - section < 2:
+            yield Doubt(f"line {line} shows that {pretty(Sym(name))} means more than was read")
+    if scope.model and scope.model.kind == "series" and not setting.is_stated:
+        yield Doubt("the model of the series was not read whole", lasting=True)
     yield from _in_the_standard_names(claim, setting, model)
     rows = [m for m in mentions(link.text) if m.name.base in ("x", "X") and len(m.subscript) == 1]
     if setting.model.kind == "matrix" and any(m.subscript != ("i",) for m in rows):

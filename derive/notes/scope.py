@@ -67,6 +67,8 @@ class Scope:
         self.ruled_out: set[str] = set()
         # A name, a model or a condition has changed, so a summary may mix results from before it.
         self.has_changed = self.is_summary = False
+        # The names of links that failed for want of a definition, with their line and section.
+        self.unsettled: dict[Name, tuple[int, int]] = {}
         self.mentioned: set[Name] = set()
         # Free names in links that were proved, which therefore need no further meaning.
         self.variables: set[Name] = set()
@@ -143,6 +145,7 @@ class Scope:
         ]
         self.definitions[key][entry.head.indexed] = entry
         self.clouded.pop(key, None)
+        self.unsettled.pop(key, None)
         self.shapes.pop(key, None)
         for use in entry.uses - {key}:
             self._users[use].append(entry)

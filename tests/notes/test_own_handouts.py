@@ -3,15 +3,23 @@
 import derive
 
 
+def is_ticked(lines, number, ending):
+    """Whether the handout marks as proved the step whose link is on this line."""
+    if ending == "tex":
+        return (
+            lines[number - 1].lstrip().startswith(r"\stepnumber") and "checkmark" in lines[number]
+        )
+    return lines[number - 2] == "$$" and lines[number - 4].startswith("✓")
+
+
 def test_handouts_are_proved_again(tmp_path):
-    steps = proved = 0
+    verdicts = []
     for place, name in enumerate(derive.topics()):
-        derivation, path = derive.topic(name), tmp_path / f"{name}.{('md', 'tex')[place % 2]}"
-        derivation.save(path)
+        ending = ("md", "tex")[place % 2]
+        derive.topic(name).save(path := tmp_path / f"{name}.{ending}")
         report = derive.check(path)
         assert report.exit_status == 0, str(report)
-        shown = derivation.to_dict()["steps"]
-        count = sum(step["status"] == "proved" and "=" in step["latex"] for step in shown)
-        steps += count
-        proved += min(count, report.to_dict()["summary"]["proved"])
-    assert proved >= 0.9 * steps
+        lines = path.read_text(encoding="utf-8").split("\n")
+        findings = report.to_dict()["findings"]
+        verdicts += [f["verdict"] for f in findings if is_ticked(lines, f["line"], ending)]
+    assert verdicts.count("proved") >= 0.9 * len(verdicts) > 0
