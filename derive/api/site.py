@@ -20,6 +20,7 @@ from derive.steps.record import Detail
 _SEAL = re.compile(rb"(.*)<!-- derive book ([0-9a-f]{16}) -->\n", re.DOTALL)
 _LARGEST_PAGE = 20_000_000
 _MOST_NAMED = 3
+_NO_FOLDER = (".html", ".pdf", ".tex", ".md", ".ipynb")
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,11 +79,8 @@ def _require_room(place: Path, files: Sequence[Path]) -> None:
         more = f" and {len(foreign) - _MOST_NAMED} more" if foreign[_MOST_NAMED:] else ""
         raise DeriveError(
             f"Nothing was written: {place} has {', '.join(foreign[:_MOST_NAMED])}{more}, which "
-            "`derive book` did not write or which was edited since. Move it, or choose another folder."
+            "`derive book` did not write or which was edited since. Choose another folder."
         )
-
-
-_NO_FOLDER = (".html", ".pdf", ".tex", ".md", ".ipynb")
 
 
 def _is_ours(file: Path) -> bool:

@@ -1,4 +1,4 @@
-"""The pages of an exercise: the problem sheet, its solutions, and the marks for a set of answers."""
+"""The pages of an exercise: the problem sheet, its solutions, and the marks for some answers."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace

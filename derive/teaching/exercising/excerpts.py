@@ -12,7 +12,7 @@ from derive.core.claim import Counterexample
 from derive.core.expr import Add, Apply, Expr, Num, Relation, Sym
 from derive.core.tree import names, walk
 from derive.notation.printer import latex
-from derive.prove.edits import Edit, length, local_edits
+from derive.prove.edits import length, local_edits
 from derive.prove.evaluator.trial import try_relation
 from derive.prove.repairs import clumsiness, vocabulary_of
 from derive.steps.record import Derivation, Step
@@ -58,7 +58,6 @@ class Slip:
     excerpt: Excerpt
     question: LineQuestion
     planted: Relation
-    edit: Edit
     counterexample: Counterexample
 
     @property
@@ -191,23 +190,21 @@ def _askable(passage: Passage, random: Random) -> Iterator[LineQuestion]:
                 yield question
 
 
-def _planted(
-    question: LineQuestion, random: Random
-) -> tuple[Relation, Edit, Counterexample] | None:
+def _planted(question: LineQuestion, random: Random) -> tuple[Relation, Counterexample] | None:
     true, context = question.relation, question.step.context
     words = vocabulary_of(true, context)
     candidates = [
-        (replace(true, **{side: new}), edit)
-        for side in ("right", "left")[: 1 + question.step.follows]
-        for edit, new in local_edits(getattr(true, side), words)
-        if edit.cost <= _DEAREST_SLIP and _is_natural(getattr(true, side), new)
+        (replace(true, right=new) if side is true.right else replace(true, left=new), edit)
+        for side in (true.right, true.left)[: 1 + question.step.follows]
+        for edit, new in local_edits(side, words)
+        if edit.cost <= _DEAREST_SLIP and _is_natural(side, new)
     ]
     candidates.sort(key=lambda pair: pair[1].cost + _minuses(pair[0]) + 1.5 * random.random())
-    for false, edit in candidates[:_MOST_ATTEMPTS]:
+    for false, _ in candidates[:_MOST_ATTEMPTS]:
         if clumsiness(false) <= clumsiness(true):
             trial = try_relation(false, context, thorough=True, budget=Budget(_SECONDS))
             if trial.counterexample and trial.counterexample.left is not None:
-                return false, edit, trial.counterexample
+                return false, trial.counterexample
     return None
 
 

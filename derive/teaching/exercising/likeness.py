@@ -69,8 +69,8 @@ def _value(expr: Expr, salt: int, bound: Mapping[Expr, int]) -> int:
             return parts[0]
         case Sym(name):
             return _hashed(name, parts, salt)
-    kind = [getattr(expr, field, "") for field in ("function", "name", "which", "kind")]
-    return _hashed(type(expr).__name__, kind, parts, salt)
+    marks = [getattr(expr, field, "") for field in ("function", "name", "which", "kind")]
+    return _hashed(type(expr).__name__, marks, parts, salt)
 
 
 def _inverse(number: int) -> int:

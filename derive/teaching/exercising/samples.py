@@ -202,5 +202,5 @@ def _residuals(random: Random, design: Sequence[Column]) -> list[int]:
     while True:
         mix = [random.choice((-2, -1, -1, 0, 1, 1, 2)) for _ in basis]
         found = [sum(k * int(row[i]) for k, row in zip(mix, basis, strict=True)) for i in range(n)]
-        if 0 < max(map(abs, found)) <= max(4, *map(abs, basis[0])):
+        if 0 < max(map(abs, found)) <= max(4, *(abs(int(k)) for k in basis[0])):
             return found

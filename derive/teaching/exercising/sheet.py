@@ -53,7 +53,7 @@ class Sheet:
 def sheet_for(topic: str, seed: int) -> Sheet:
     derivation = derivation_of(topic)
     problem, random = PROBLEMS.get(derivation.name), Random(f"{derivation.name} {seed}")
-    parts = (problem and _numbers(problem, random), *blanks_and_slip(derivation, random))
+    parts = (_numbers(problem, random) if problem else None, *blanks_and_slip(derivation, random))
     return Sheet(derivation, seed, tuple(filter(None, parts)))
 
 

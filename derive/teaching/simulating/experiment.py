@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite, sqrt
+from typing import Any
 
 import numpy as np
 
@@ -148,7 +149,7 @@ def run(
     return Experiment(question, values, seed, draws, used, interval, coverage)
 
 
-def _average(numbers: Array) -> Estimate:
+def _average(numbers: Any) -> Estimate:
     return Estimate(float(numbers.mean()), float(numbers.std(ddof=1)) / sqrt(len(numbers)))
 
 

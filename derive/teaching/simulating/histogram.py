@@ -30,7 +30,7 @@ class Histogram:
 
     @property
     def density(self) -> Array:
-        return self.counts / ((self.counts.sum() + self.beyond) * self.width)
+        return self.counts / ((float(self.counts.sum()) + self.beyond) * self.width)
 
 
 def histogram(draws: Array, bars: int) -> Histogram:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import SupportsFloat
 
 from derive.core.errors import DeriveError
 from derive.core.expr import Apply, Expr, N, Name, Num, Relation, Sym, call
@@ -73,5 +74,5 @@ def textbook_interval(question: Question, values: Values, level: float) -> Inter
     )
 
 
-def _quantile(value: float) -> Expr:
-    return Num(Fraction(value), f"{value:.3f}")
+def _quantile(value: SupportsFloat) -> Expr:
+    return Num(Fraction(float(value)), f"{float(value):.{3 if float(value) > 0.1 else 6}f}")

@@ -12,6 +12,7 @@ from derive.core.errors import DeriveError
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[np.float64]]
 Size: TypeAlias = tuple[int, ...]
+_EDGE = sqrt(3)
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,6 @@ NOISES = (
     HEAVY_TAILED,
     Noise("uniform", "uniform", 0, 9 / 5, lambda random, size: random.uniform(-_EDGE, _EDGE, size)),
 )
-_EDGE = sqrt(3)
 
 # Each takes a generator, the family's arguments in their usual order, and a size.
 FAMILY_DRAWS: dict[str, Callable[..., Any]] = {

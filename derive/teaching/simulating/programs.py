@@ -89,7 +89,7 @@ def program(formulas: tuple[Expr, ...], context: Context) -> Program:
             free[use.name] = shaped.get(use.name) or Sym(use.name, (ROW,) * len(use.indices))
     drawn = [sym for sym in free.values() if is_random(sym, context)]
     fixed = [sym for sym in free.values() if sym not in drawn]
-    arguments = (N, *fixed, *(Argument(sym, batched=True) for sym in drawn))
+    arguments = tuple(Argument(sym, batched=sym in drawn) for sym in (N, *fixed, *drawn))
     function = compiled(Function("statistic", arguments, plain, context))
     names = tuple(sym.name for sym in drawn)
     footprints: list[tuple[int, bool]] = []

@@ -67,9 +67,9 @@ def _source(
             return _family(law, given, question, values, streams[0])
         if (2, 0)[: len(law.columns)] in dict(law.central):
             return _rows(law, question, values, needed, streams)
-    name = pretty(Sym(random_names(law)[0]))
+    variable = pretty(Sym(random_names(law)[0]))
     raise DeriveError(
-        f"The distribution of {name} is not known, so it cannot be drawn. "
+        f"The distribution of {variable} is not known, so it cannot be drawn. "
         "Name one with `assume`, as in 'x_i ~ Poisson(3)'."
     )
 

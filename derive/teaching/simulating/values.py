@@ -84,22 +84,22 @@ def settled(question: Question, values: Any, n: Any) -> Values:
         known[PHI] = np.atleast_1d(known.get(PHI, 0.5))
         known[P] = np.array(float(len(known[PHI])))
     p = int(known[P]) if context.name in ("multiple", "ar") else 0
-    values = Values(n, known, frozenset(given), p)
+    true = Values(n, known, frozenset(given), p)
     for name in defaults:
-        value = values.of(Sym(name))
+        value = true.of(Sym(name))
         if name in (SIGMA, SIGMA_Y) and value <= 0:
             raise DeriveError(f"{pretty(Sym(name))} must be above 0, not {value:g}.")
     if context.name == "sample":
         scale = known[SIGMA] * known[SIGMA_Y]
         if SIGMA_XY in given:
-            known[RHO] = values.of(Sym(SIGMA_XY)) / scale
+            known[RHO] = true.of(Sym(SIGMA_XY)) / scale
         if abs(known[RHO]) > 1:
             raise DeriveError(f"A correlation lies between −1 and 1, but ρ is {known[RHO]:g}.")
         known[SIGMA_XY] = known[RHO] * scale
     if SIGMA in known:
         known[Name("mu", "3")] = question.noise.third * known[SIGMA] ** 3
         known[Name("mu", "4")] = question.noise.fourth * known[SIGMA] ** 4
-    return values
+    return true
 
 
 def _design(given: Mapping[Name, Array], n: int) -> dict[Name, Array]:
