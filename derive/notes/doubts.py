@@ -123,7 +123,8 @@ def in_the_names(claim: Claim, link: Link, setting: Setting, *, trusted: bool) -
         line, section = scope.unsettled[name]
         if scope.section - section < 2:
             yield Doubt(f"line {line} shows that {pretty(Sym(name))} means more than was read")
-    if scope.model and scope.model.kind == "series" and not setting.is_stated:
+    has_regression = any(name.base in ("b", "beta") and not model.knows(name) for name in used)
+    if scope.model and scope.model.kind == "series" and (has_regression or not setting.is_stated):
         yield Doubt("the model of the series was not read whole", lasting=True)
     yield from _in_the_standard_names(claim, setting, model)
     rows = [m for m in mentions(link.text) if m.name.base in ("x", "X") and len(m.subscript) == 1]

@@ -20,6 +20,9 @@ def excuse(setting: Setting, text: str, failing: Attempt) -> str:
     for condition in setting.conditions(text, lapsed=True):
         if condition not in active and setting.supposing(text, (*active, condition)).seems_true:
             return f"it holds if {condition.text}, as on line {condition.line}"
+    every = setting.conditions(text, lapsed=True)
+    if len(every) > len(active) + 1 and setting.supposing(text, every).seems_true:
+        return f"it holds if what was supposed from line {every[0].line} on is still meant"
     for entry in setting.loose:
         if entry.doubtful and (entry.kind == "let" or entry.section < setting.scope.section):
             usual = tuple(e for e in setting.loose if e is not entry)

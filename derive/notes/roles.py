@@ -285,6 +285,7 @@ class Roles:
         is_index = link.left in ("i", "j", "k", "h", "t")
         has_own_names = any(not model.knows(key) for key in keys(link.text) - {Name("I")})
         is_lasting = (has_own_names and not head_of(link.left)) or "throughout" in link.sentence
+        is_lasting |= bool(cues.LABEL.match(link.said.before))
         reach: Reach = (
             "paragraph"
             if is_passing or is_index
