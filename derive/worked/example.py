@@ -44,14 +44,16 @@ class Example:
         yield Heading(("Worked example: ", Verbatim(request.description)), anchor="worked-example")
         yield Prose(Verbatim(" ".join(self._notes())))
         yield from sheet.blocks
-        yield Callout("What it says", (Prose(_joined(sheet.meaning, " ")),), "result")
-        yield from (plot.figure() for plot in sheet.plots.values())
         checks, others = sheet.checks()
         if checks:
             rows = tuple((one.condition, one.evidence, self._verdict(one)) for one in checks)
-            yield Table(("Condition", "On these data", ""), rows, align="lll")
+            yield Table(("Condition", "On these data", "Verdict"), rows, align="lll")
         if others:
-            yield Prose(("Not a matter of the data, so not tested: ", _joined(others, "; "), "."))
+            yield Prose(
+                ("Not tested, as their symbols have no value here: ", _joined(others, "; "), ".")
+            )
+        yield Callout("What it says", (Prose(_joined(sheet.meaning, " ")),), "result")
+        yield from (plot.figure() for plot in sheet.plots.values())
 
     def to_dict(self) -> dict[str, Any]:
         sheet, rows = self.sheet, self.request.rows

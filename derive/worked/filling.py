@@ -5,6 +5,7 @@ matrix (two dimensions). Any part of a formula can have one, and is recognised b
 """
 
 import operator
+import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -34,7 +35,7 @@ class UnboundError(LookupError):
 @cache
 def key_of(maths: Expr | str) -> str:
     """The same for a tree and for its LaTeX, whatever the spacing and the bold type."""
-    text = "".join(in_unicode(maths).split())
+    text = re.sub(r"[\s{}]", "", in_unicode(maths))
     return "".join(unicodedata.normalize("NFKC", c) if ord(c) > 0xFFFF else c for c in text)
 
 

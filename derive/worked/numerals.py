@@ -63,15 +63,19 @@ def in_words(value: float) -> str:
     return written(float(round(value)) if 1000 <= abs(value) < 1e15 else value, 4)
 
 
-def in_column(values: Sequence[float]) -> list[str]:
-    """With one count of decimals, so that the points line up."""
+def in_column(values: Sequence[float], *, each: bool = False) -> list[str]:
+    """With one count of decimals, so that the points line up. `each` keeps the small ones' "
+    "digits."""
     finite = np.array([value for value in values if math.isfinite(value)] or [0.0])
     size = float(np.abs(finite).max())
     if size and not 1e-4 <= size < 1e15:
         return [written(value, 4) for value in values]
     # Numbers that differ only far to the right keep the digits in which they differ.
     gaps = np.diff(np.unique(finite))
+    gaps = gaps[gaps > 1e-11 * size]
     scale = min(size, 1e3 * float(np.median(gaps))) if len(gaps) else size
+    if each:
+        scale = min(size, 10 * float(np.abs(finite[finite != 0]).min(initial=size)))
     decimals = max(0, DIGITS - 1 - math.floor(math.log10(max(scale, 1e-9 * size) or 1)))
     exact = (
         count

@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from derive.core.context import Context, Fact
-from derive.core.expr import Expr, Num, Relation
+from derive.core.expr import Expr, Filled, Mul, Neg, Num, Relation, as_expr, as_number
+from derive.core.tree import map_children
 from derive.notation.printer import latex
+from derive.notation.printer.layout import Roughly
 from derive.render.page import Block, Line, Maths, Prose, Steps, Table, Text, Verbatim
 from derive.render.pages.derivation import condition_text
 from derive.render.plots.canvas import Plot
@@ -20,6 +22,7 @@ from derive.worked.numerals import DIGITS, in_column, in_words, short_fraction, 
 
 _MOST_ROWS, _FIRST_ROWS, _LAST_ROWS = 20, 7, 3
 _MOST_COLUMNS = 12
+_MOST_NUMBERS = 20
 _COMPARISONS = {
     "=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt,
     ">=": operator.ge,
@@ -125,9 +128,8 @@ class Sheet:
         cells = [[labels[row] for row in rows]]
         for column in shown.values():
             values = np.asarray(column, float)[rows]
-            cells.append(
-                in_column(values.tolist()) if aligned or _are_alike(values) else _each(values)
-            )
+            is_even = aligned or _are_alike(values)
+            cells.append(in_column(values.tolist(), each=not aligned) if is_even else _each(values))
         body = _with_gaps([tuple(map(Verbatim, row)) for row in zip(*cells, strict=True)], rows)
         cut = f"The first {len(shown)} of {len(columns)} columns." * (len(shown) < len(columns))
         self.blocks.append(Table((corner, *shown), body, cut))
@@ -153,13 +155,15 @@ class Sheet:
     def confirm(self, name: str, remark: Text = "") -> Any:
         """Works out the left side of a result, which must come to its right side."""
         stated = self._result(name)
-        turned = Relation(stated.right, "=", stated.left)
-        return self._work(name, turned, remark, None)
+        start = stated.left if isinstance(stated.right, Num | Filled) else stated.right
+        return self._work(name, Relation(start, "=", stated.left), remark, None)
 
     def equation(self, name: str) -> None:
         """A result with numbers for all that is known so far, and its unknowns left in."""
         stated, known = self._result(name), Known(self._values)
-        left, right = (known.filled(side, DIGITS + 2) for side in (stated.left, stated.right))
+        left, right = (
+            _numbers_first(known.filled(side, DIGITS + 2)) for side in (stated.left, stated.right)
+        )
         self._add(Line(Relation(left, stated.comparison, right)))
 
     def record(self, name: str, value: Any) -> None:
@@ -188,6 +192,8 @@ class Sheet:
             return finding[1], finding[0]
         left, right = known.value(stated.left), known.value(stated.right)
         holds = bool(np.all(_COMPARISONS[stated.comparison](left, right)))
+        if stated.comparison == "=" and np.ndim(left) == 1:
+            return "in every row" if holds else "not in every row", holds
         sides = [(stated.left, left), (stated.right, right)]
         shown = [_evidence(side, value) for side, value in sides if [*known.parts(side)]]
         shown = shown or [_evidence(*sides[0])]
@@ -210,29 +216,20 @@ class Sheet:
     def _work(self, name: str, stated: Relation, remark: Text, row: int | None) -> Any:
         known, formula = Known(self._values, row), stated.right
         value = from_formula = known.value(formula)
-        if stated.comparison == "=" and not isinstance(stated.left, Num):
+        if stated.comparison == "=":
             if stated.left in known and key_of(stated.left) not in self._worked_out:
                 value = known.value(stated.left)
             elif row is None:
                 self._values[key_of(stated.left)] = value
                 self._worked_out.add(key_of(stated.left))
-        text, parts = latex(stated), list(known.parts(formula))
-        is_rounded = not all(is_exact(part) for part in parts if can_be_shown(part))
+        chain = [stated] * (stated.left != formula)
         if not np.isfinite(value).all():
             remark = "Undefined on these data."
         elif can_be_shown(value):
-            answer = latex(as_tree(value, DIGITS))
-            if all(map(can_be_shown, parts)) and formula not in known:
-                filled = latex(known.reproducing(formula, value, DIGITS))
-                if filled not in (answer, latex(formula)):
-                    text += _sign(is_rounded) + filled
-                else:
-                    is_rounded = False
-            else:
-                is_rounded = False
-            text += _ending(value, answer, is_rounded, text)
-        self._add(Line(text, self.text(remark) if isinstance(remark, str) else remark))
-        self.calculations.append(Calculation(name, text, value, from_formula))
+            chain += _arithmetic(formula, known, value)
+        shown = tuple(chain) or formula
+        self._add(Line(shown, self.text(remark) if isinstance(remark, str) else remark))
+        self.calculations.append(Calculation(name, latex(shown), value, from_formula))
         return value
 
     def _add(self, line: Line) -> None:
@@ -271,25 +268,44 @@ def _each(values: Any) -> list[str]:
     return [written(value) if np.isfinite(value) else "" for value in values.tolist()]
 
 
-def _sign(is_rounded: bool) -> str:
-    return r" \approx " if is_rounded else " = "
+def _link(left: Expr, right: Expr, *, exact: bool) -> Relation:
+    return (Relation if exact else Roughly)(left, "=", right)
 
 
-def _ending(value: Any, answer: str, is_rounded: bool, before: str) -> str:
-    if is_exact(value):
-        return _sign(is_rounded) + answer
-    if not is_rounded and np.ndim(value) == 0 and (ratio := short_fraction(float(value))):
-        fraction = "-" * (ratio < 0) + rf"\frac{{{abs(ratio.numerator)}}}{{{ratio.denominator}}}"
-        if not before.endswith(fraction):
-            return rf" = {fraction} \approx {answer}"
-    return _sign(True) + answer
+def _arithmetic(formula: Expr, known: Known, value: Any) -> Iterator[Relation]:
+    """From a formula, through its numbers, to its value: as a fraction too, if that is short."""
+    last, answer, exact = formula, as_tree(value, DIGITS), True
+    parts = list(known.parts(formula))
+    is_lookup = (formula.arg if isinstance(formula, Neg) else formula) in known
+    if (
+        not is_lookup
+        and all(map(can_be_shown, parts))
+        and sum(map(np.size, parts)) <= _MOST_NUMBERS
+    ):
+        filled = known.reproducing(formula, value, DIGITS)
+        if latex(filled) not in (latex(answer), latex(formula)):
+            exact = all(map(is_exact, parts))
+            yield _link(last, filled, exact=exact)
+            last = filled
+    if exact and not np.ndim(value) and not is_exact(value) and (ratio := short_fraction(value)):
+        if latex(fraction := as_expr(ratio)) != latex(last):
+            yield _link(last, fraction, exact=True)
+            last = fraction
+    yield _link(last, answer, exact=exact and is_exact(value))
+
+
+def _numbers_first(expr: Expr) -> Expr:
+    """b₁·810.5 as 810.5b₁."""
+    if isinstance(expr, Mul):
+        return Mul(tuple(sorted(expr.factors, key=lambda factor: as_number(factor) is None)))
+    return map_children(expr, _numbers_first)
 
 
 def _evidence(side: Expr, value: Any) -> Text:
     if np.ndim(value) == 0:
         if not np.isfinite(value):
             return Maths(side), " is undefined"
-        return Maths(latex(side) + _sign(not is_exact(value)) + latex(as_tree(value, DIGITS)))
+        return Maths(_link(side, as_tree(value, DIGITS), exact=is_exact(value)))
     low, high = (written(float(end), 4) for end in (np.nanmin(value), np.nanmax(value)))
     span = f" is always {low}" if low == high else f" runs from {low} to {high}"
     return Maths(side), Verbatim(span)

@@ -20,6 +20,7 @@ INK, GREY = "#222222", "#888888"
 _INCHES = (5.6, 3.6)
 _MOST_VECTOR_POINTS = 2_000
 _LONGEST_LABEL = 60
+_LEGEND_ROOM = 66
 # Without dates or random ids, the same plot gives the same bytes.
 _STYLE = {"svg.hashsalt": "derive", "font.size": 10, "text.usetex": False, "pdf.fonttype": 42}
 _METADATA: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
@@ -80,7 +81,7 @@ def points(ax: Axes, x: Any, y: Any, colour: str = INK) -> Any:
     """A scatter that grows fainter, and becomes an image, as the points grow many."""
     many = len(x) > _MOST_VECTOR_POINTS
     size, alpha = (1.5, 0.25) if many else (3, 0.6) if len(x) > 100 else (4.5, 0.9)
-    style = {"markersize": size, "alpha": alpha, "markeredgewidth": 0, "zorder": 3}
+    style = {"markersize": size, "alpha": alpha, "markeredgewidth": 0, "zorder": 1.5 if many else 3}
     return ax.plot(x, y, "o", color=colour, rasterized=many, **style)[0]
 
 
@@ -93,7 +94,8 @@ def legend(ax: Axes, entries: Mapping[str, Any]) -> None:
     """Above the axes, where it hides no point."""
     # The leading space keeps a name that starts with an underscore from being left out.
     names = [" " + literal(name) for name in entries]
-    across = max(1, min(4, 66 // (max(map(len, names)) + 5)))
+    widths = [len(name) + 6 for name in names]
+    across = len(names) if sum(widths) <= _LEGEND_ROOM else max(1, _LEGEND_ROOM // max(widths))
     ax.legend(
         list(entries.values()), names, loc="lower left", bbox_to_anchor=(0, 1), ncols=across,
         frameon=False, fontsize="small", handletextpad=0.3, columnspacing=1.2, borderaxespad=0.2,

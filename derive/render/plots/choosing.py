@@ -88,8 +88,7 @@ def _of_least_squares(model: Regression) -> Plots:
         name = "weighted residual" if is_weighted else "residual"
         plots |= _of_residuals(lambda: fit.weighted_residuals, name, lambda: fit.fitted)
         plots["influence"] = Plot(
-            f"Leverage and influence. The three {model.table.row_word}s with the largest Cook's "
-            "distance are numbered.",
+            "Leverage and influence. The three rows with the largest Cook's distance are numbered.",
             partial(residuals.influence, model),
         )
     return plots

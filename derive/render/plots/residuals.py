@@ -73,7 +73,7 @@ def influence(model: Regression, ax: Axes) -> None:
             lines = ax.plot(grid, bound, grid, -bound, color=ORANGE, linewidth=1, linestyle=style)
             entries[f"Cook's distance {distance}"] = lines[0]
     for row in np.argsort(-np.nan_to_num(fit.cooks_d))[:3]:
-        place = str(model.table.positions[row])
+        place = str(row + 1)
         ax.annotate(place, (h[row], r[row]), (4, 3), textcoords="offset points", fontsize="small")
     ax.set(xlim=(0, right), ylim=(-top, top))
     if entries:

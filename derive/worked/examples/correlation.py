@@ -72,8 +72,9 @@ def correlation_test(sheet: Sheet, request: Request) -> None:
     _interpret(sheet, found.value)
     sheet.interpret(
         f"At the 5% level it {'can' if found.p < 0.05 else 'cannot'} be told from zero (<p>). The "
-        "slope has the same $t$.", p=bind.p_text(found.p),
-    )  # fmt: skip
+        "slope has the same $t$.",
+        p=bind.p_text(found.p),
+    )
     bind.check_errors(sheet, data, normal=True)
 
 
@@ -102,7 +103,8 @@ def bivariate_normal(sheet: Sheet, request: Request) -> None:
     s_x, s_y = np.sqrt(np.array([line.s_xx, line.s_yy]) / (found.n - 1))
     sheet.defined("r", by=columns())
     sheet.say(
-        "The sample's means, standard deviations and correlation stand in for the law's. Take $x$ one standard deviation above its mean."
+        "The sample's means, standard deviations and correlation stand in for the law's. Take "
+        "$x$ one standard deviation above its mean."
     )
     sheet.let(
         {r"\rho": found.value, r"\sigma_x": s_x, r"\sigma_y": s_y, r"\beta": data.fit.coef[1]}
@@ -114,8 +116,11 @@ def bivariate_normal(sheet: Sheet, request: Request) -> None:
     sheet.interpret(
         "Where <x> is <at>, one standard deviation above its mean, <y> is expected to be <mean>, "
         "which is <r> standard deviations from its own, give or take <spread>.",
-        at=line.x_bar + s_x, mean=mean, r=abs(found.value), spread=np.sqrt(variance),
-    )  # fmt: skip
+        at=line.x_bar + s_x,
+        mean=mean,
+        r=abs(found.value),
+        spread=np.sqrt(variance),
+    )
     if data.fit.sigma > 0:
         bind.check_errors(sheet, data, normal=True)
 
@@ -200,9 +205,12 @@ def point_biserial(sheet: Sheet, request: Request) -> None:
     sheet.defined("r", "Pearson's formula agrees.", by=columns())
     gap = data.fit.coef[1]
     sheet.interpret(
-        f"Where <x> is <one>, the mean of <y> is <gap> {bind.direction(gap)} than where it is <zero>. "
-        "That is a correlation of <r>.", gap=abs(gap), r=found.value,
-    )  # fmt: skip
+        f"Where <x> is <one>, the mean of <y> is <gap> {bind.direction(gap)} than where it is "
+        "<zero>. "
+        "That is a correlation of <r>.",
+        gap=abs(gap),
+        r=found.value,
+    )
     sheet.show("fit")
 
 
@@ -256,10 +264,13 @@ def chi_square(sheet: Sheet, request: Request) -> None:
     condition = f"for the $\\chi^2$ law, expected counts of {_LEAST_EXPECTED} or more"
     sheet.guides.append(Check(condition, smallest, bool(expected.min() >= _LEAST_EXPECTED)))
     sheet.interpret(
-        f"At the 5% level, <y> and <x> {'are' if test.p < 0.05 else 'are not shown to be'} associated "
+        f"At the 5% level, <y> and <x> {'are' if test.p < 0.05 else 'are not shown to be'} "
+        "associated "
         "(<p>, on <df> df). On a scale from 0 to 1, the strength is <v>.",
-        p=bind.p_text(test.p), df=test.df, v=v,
-    )  # fmt: skip
+        p=bind.p_text(test.p),
+        df=test.df,
+        v=v,
+    )
 
 
 def tetrachoric(sheet: Sheet, request: Request) -> None:
@@ -279,5 +290,7 @@ def tetrachoric(sheet: Sheet, request: Request) -> None:
     )
     sheet.interpret(
         "If <y> and <x> come from cutting two normal variables, their correlation is <ml> by "
-        "maximum likelihood. The cosine formula gives <cosine>.", ml=found.value, cosine=found.cosine,
-    )  # fmt: skip
+        "maximum likelihood. The cosine formula gives <cosine>.",
+        ml=found.value,
+        cosine=found.cosine,
+    )

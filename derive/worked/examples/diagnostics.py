@@ -31,18 +31,17 @@ def r_squared(sheet: Sheet, request: Request) -> None:
     sheet.result("F")
     sheet.interpret(
         "The fit on <x> accounts for <share>% of the variation in <y>, or <adjusted>% after "
-        "allowing for the number of terms.", share=100 * fit.r2, adjusted=100 * fit.adj_r2,
-    )  # fmt: skip
+        "allowing for the number of terms.",
+        share=100 * fit.r2,
+        adjusted=100 * fit.adj_r2,
+    )
     sheet.show("fit")
 
 
 def _singled_out(sheet: Sheet, data: Arrays, sizes: np.ndarray) -> int:
     """The row with the greatest size, which the sentences call <row>."""
-    row, table = int(np.nan_to_num(sizes).round(12).argmax()), data.model.table
-    place = table.positions[row]
-    sheet.words["row"] = f"row {row + 1}" + f" ({table.place(row)} of {table.source})" * bool(
-        place != row + 1 and len(table.notes) > 1
-    )
+    row = int(np.nan_to_num(sizes).round(12).argmax())
+    sheet.words["row"] = f"row {row + 1}"
     sheet.record("row", row + 1)
     sheet.let({"h_{ii}": data.fit.leverage, "h_i": data.fit.leverage})
     return row
@@ -64,8 +63,10 @@ def hat_matrix(sheet: Sheet, request: Request) -> None:
     sheet.result("tr(I - H)")
     sheet.interpret(
         "On average a row's own <y> has a weight of <mean> in its fitted value. The weight is "
-        "greatest in <row>, at <most>, so that residual varies least.", mean=h.mean(), most=h[row],
-    )  # fmt: skip
+        "greatest in <row>, at <most>, so that residual varies least.",
+        mean=h.mean(),
+        most=h[row],
+    )
     sheet.show("influence")
 
 
@@ -92,8 +93,9 @@ def leverage(sheet: Sheet, request: Request) -> None:
     sheet.interpret(
         "The greatest leverage is <most>, in <row>: a unit added to its <y> would move its fitted "
         "value by that much. Twice the mean leverage, a common warning level, is <limit>.",
-        most=h[row], limit=2 * h.mean(),
-    )  # fmt: skip
+        most=h[row],
+        limit=2 * h.mean(),
+    )
     sheet.show("influence")
 
 
@@ -116,9 +118,12 @@ def leave_one_out(sheet: Sheet, request: Request) -> None:
     sheet.interpret(
         "Without <row>, the coefficient of <term> would go from <now> to <then>, and the fit would "
         "miss that row's <y> by <miss>. Its Cook's distance is <d>; one near 1 or above is large.",
-        term=fit.names[-1], now=fit.coef[-1], then=fit.coef[-1] - change[-1],
-        miss=abs(deleted[row]), d=fit.cooks_d[row],
-    )  # fmt: skip
+        term=fit.names[-1],
+        now=fit.coef[-1],
+        then=fit.coef[-1] - change[-1],
+        miss=abs(deleted[row]),
+        d=fit.cooks_d[row],
+    )
     sheet.show("influence")
 
 
@@ -154,8 +159,9 @@ def partial_regression(sheet: Sheet, request: Request) -> None:
     bind.coefficient_table(sheet, fit, {"Std. error": fit.se})
     sheet.interpret(
         "Adding <z> to <x> removes <share>% of the error that was left in <y> (<p>).",
-        share=100 * (1 - fit.sse / smaller.estimates.sse), p=bind.p_text(test.p),
-    )  # fmt: skip
+        share=100 * (1 - fit.sse / smaller.estimates.sse),
+        p=bind.p_text(test.p),
+    )
     bind.check_errors(sheet, data, normal=True)
     if q == 1:
         names = [sheet.words[name] + ", given the others" for name in "zy"]
@@ -174,10 +180,17 @@ def collinearity(sheet: Sheet, request: Request) -> None:
     )
     j, r2 = int(fit.vif.round(9).argmax()), 1 - 1 / fit.vif
     sheet.say("Each predictor is fitted on the others, which gives its $R_j^2$.")
-    sheet.listing("", names, {
-        "$S_{jj}$": spreads, "$c_{jj}$": diagonal, "$R_j^2$": r2.round(13), r"$\mathrm{VIF}_j$": fit.vif,
-        "Std. error": fit.se[1:],
-    })  # fmt: skip
+    sheet.listing(
+        "",
+        names,
+        {
+            "$S_{jj}$": spreads,
+            "$c_{jj}$": diagonal,
+            "$R_j^2$": r2.round(13),
+            r"$\mathrm{VIF}_j$": fit.vif,
+            "Std. error": fit.se[1:],
+        },
+    )
     sheet.let(
         {"S_{jj}": spreads[j], "c_{jj}": diagonal[j], "R_j^2": r2[j].round(13), "VIF_j": fit.vif[j]}
     )
@@ -188,7 +201,9 @@ def collinearity(sheet: Sheet, request: Request) -> None:
     sheet.result("Var(beta_j)", r"With $s^2$ for $\sigma^2$.")
     sheet.record("all VIFs", fit.vif)
     sheet.interpret(
-        "The other predictors account for <share>% of the variation in <x>. That makes the standard "
+        "The other predictors account for <share>% of the variation in <x>. That makes the "
+        "standard "
         "error of its effect on <y> <ratio> times what it would be were they unrelated.",
-        share=100 * r2[j].round(13), ratio=np.sqrt(fit.vif[j]),
-    )  # fmt: skip
+        share=100 * r2[j].round(13),
+        ratio=np.sqrt(fit.vif[j]),
+    )

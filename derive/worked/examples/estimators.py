@@ -54,8 +54,10 @@ def sample_mean(sheet: Sheet, request: Request) -> None:
     sheet.result("Var(xbar)")
     sheet.interpret(
         "The mean of <x> is <mean>. Over new samples of <n>, it would vary with a standard "
-        "deviation of about <se>.", mean=data.fit.y_mean, se=data.fit.se[0],
-    )  # fmt: skip
+        "deviation of about <se>.",
+        mean=data.fit.y_mean,
+        se=data.fit.se[0],
+    )
     sheet.show("qq")
 
 
@@ -69,8 +71,10 @@ def sample_variance(sheet: Sheet, request: Request) -> None:
     sheet.interpret(
         "The variance of <x> is estimated at <s2>, give or take <se> if it is normal. The divisor "
         "$n$ would give <low>, and be too small on average.",
-        s2=fit.mse, se=np.sqrt(variance), low=fit.sse / fit.n,
-    )  # fmt: skip
+        s2=fit.mse,
+        se=np.sqrt(variance),
+        low=fit.sse / fit.n,
+    )
     sheet.show("qq")
 
 
@@ -81,15 +85,23 @@ def bias_variance(sheet: Sheet, request: Request) -> None:
     errors = [sheet.result(name) for name in ("MSE(n - 1)", "MSE(n)", "least MSE")]
     sheet.let({"c": sheet.result("best divisor")})
     bias = fit.sse / divisors - fit.mse
-    sheet.listing("Divisor", list(map(str, divisors)), {
-        "Estimate": fit.sse / divisors, "Bias": bias * (divisors >= fit.n),
-        "Variance": errors - bias**2, "MSE": errors,
-    })  # fmt: skip
+    sheet.listing(
+        "Divisor",
+        list(map(str, divisors)),
+        {
+            "Estimate": fit.sse / divisors,
+            "Bias": bias * (divisors >= fit.n),
+            "Variance": errors - bias**2,
+            "MSE": errors,
+        },
+    )
     sheet.interpret(
         "If <x> is normal, dividing by <best> in place of <usual> lowers the mean squared error of "
         "its estimated variance by <gain>%, at the price of a bias.",
-        best=fit.n + 1, usual=fit.n - 1, gain=100 * (1 - errors[2] / errors[0]),
-    )  # fmt: skip
+        best=fit.n + 1,
+        usual=fit.n - 1,
+        gain=100 * (1 - errors[2] / errors[0]),
+    )
     bind.check_normality(sheet, data, "the values are normal")
     sheet.show("qq")
 
@@ -108,9 +120,11 @@ def normal_mle(sheet: Sheet, request: Request) -> None:
     sheet.result("maximum")
     bind.interpret_slopes(sheet, data)
     sheet.interpret(
-        "That is the least-squares line. The likeliest error variance is <ml>, below the unbiased <s2>.",
-        ml=variance, s2=fit.mse,
-    )  # fmt: skip
+        "That is the least-squares line. The likeliest error variance is <ml>, below the "
+        "unbiased <s2>.",
+        ml=variance,
+        s2=fit.mse,
+    )
     bind.check_errors(sheet, data, normal=True)
     sheet.show("fit", "qq")
 
@@ -125,8 +139,10 @@ def cramer_rao(sheet: Sheet, request: Request) -> None:
     sheet.interpret(
         "If <x> is Poisson, its mean is estimated at <mean>, with a standard error of <se> that no "
         "unbiased estimator can beat. Its variance, <s2>, should then be near its mean.",
-        mean=fit.y_mean, se=np.sqrt(variance), s2=fit.mse,
-    )  # fmt: skip
+        mean=fit.y_mean,
+        se=np.sqrt(variance),
+        s2=fit.mse,
+    )
     if fit.y_mean > 0:
         dispersion = chi_square_tail(fit.sse / fit.y_mean, fit.df)
         bind.check(

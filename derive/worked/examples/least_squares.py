@@ -9,24 +9,22 @@ import numpy as np
 import numeric
 from derive.contexts.standard import columns, simple
 from derive.core.errors import ModelError
-from derive.fitting.syntax import Function, Named, parse_formula
+from derive.fitting.syntax import Named
 from derive.render.page import Verbatim
 from derive.render.plots import curves
 from derive.render.plots.canvas import Plot
-from derive.render.plots.choosing import plots_of
 from derive.worked import binding as bind
 from derive.worked.binding import LINE, direction, upright
+from derive.worked.examples.curved import exponential_fit as exponential_fit
+from derive.worked.examples.curved import gauss_newton as gauss_newton
+from derive.worked.examples.curved import log_transforms as log_transforms
+from derive.worked.examples.curved import polynomial as polynomial
 from derive.worked.request import Need, Request, term_names, with_terms
 from derive.worked.sheet import Sheet
 
-_POWERS = Need("one column of numbers as the predictor", "kwatts", "kwatts ~ temp + I(temp^2)")
-_LOGS = Need("one predictor, and a log of it or of the response", "tire", "log(depth) ~ mileage")
 _GROUPS = Need("one column of categories as the predictor", "plants", "height ~ soil")
 _PRODUCT = Need("two predictors and their interaction", "plants", "height ~ water * soil")
 _RESPONSES = Need("two or more responses", "death_penalty", "cbind(white, black) ~ year")
-_CURVE = Need(
-    "an equation and starting values", "tire", 'depth = a*exp(-b*mileage)" --start "a=300,b=0.1'
-)
 
 
 def sse_minimization(sheet: Sheet, request: Request) -> None:
@@ -43,8 +41,9 @@ def sse_minimization(sheet: Sheet, request: Request) -> None:
     height, slope = data.fit.coef
     sheet.interpret(
         f"The fitted line is <y> = <height> {'−' if slope < 0 else '+'} <size> × <x>.",
-        height=height, size=abs(slope),
-    )  # fmt: skip
+        height=height,
+        size=abs(slope),
+    )
     bind.interpret_slopes(sheet, data)
     sheet.show("fit", "surface")
 
@@ -60,7 +59,6 @@ def normal_equations(sheet: Sheet, request: Request) -> None:
     sheet.result("beta")
     bind.coefficient_table(sheet, data.fit)
     bind.residuals_table(sheet, data)
-    sheet.let({r"\mathbf{0}": 0 * upright(data.fit.coef)})
     sheet.confirm("X'e", "The residuals are orthogonal to every column.")
     sheet.record("SSE", data.fit.sse)
     bind.interpret_slopes(sheet, data)
@@ -81,8 +79,9 @@ def anova_identity(sheet: Sheet, request: Request) -> None:
     if fit.sst:
         sheet.interpret(
             "The fit on <x> accounts for <share>% of the variation in <y>, and leaves <rest>%.",
-            share=100 * fit.r2, rest=100 * fit.sse / fit.sst,
-        )  # fmt: skip
+            share=100 * fit.r2,
+            rest=100 * fit.sse / fit.sst,
+        )
     else:
         sheet.interpret("<y> is the same in every row, so there is no variation to split.")
     sheet.show("anova" if fit.line else "fit")
@@ -102,8 +101,10 @@ def two_regression_lines(sheet: Sheet, request: Request) -> None:
     sheet.interpret(
         "A unit of <x> predicts a change of <forth> in <y>, and a unit of <y> one of <back> in "
         "<x>. The two lines would be one only if $r^2$, which is <r2>, were 1.",
-        forth=fit.coef[1], back=back.coef[1], r2=fit.r2,
-    )  # fmt: skip
+        forth=fit.coef[1],
+        back=back.coef[1],
+        r2=fit.r2,
+    )
     lines = {"y on x": tuple(fit.coef)}
     if fit.r2 > 1e-6:
         lines["x on y"] = -back.coef[0] / back.coef[1], 1 / back.coef[1]
@@ -131,109 +132,10 @@ def through_origin(sheet: Sheet, request: Request) -> None:
     sheet.interpret(
         "The fitted <y> is <b> times <x>. The uncentred $R_0^2$ of <r2> compares the fit with "
         "predicting zero, not the mean, so it cannot be set beside the usual $R^2$.",
-        b=fit.coef[0], r2=fit.r2,
-    )  # fmt: skip
-    sheet.show("fit")
-
-
-def polynomial(sheet: Sheet, request: Request) -> None:
-    formula = request.formula(_POWERS, most=1)
-    first = term_names(formula)[0] if formula.terms else ""
-    asked = with_terms(formula, first, f"I({first}^2)") if len(formula.terms) == 1 else formula
-    is_expanded = isinstance(next(iter(formula.variables), None), Function) and "poly(" in first
-    data = bind.least_squares(sheet, request, _POWERS, formula if is_expanded else asked)
-    x, y, fit = data.x, data.y, data.fit
-    if len(data.model.inputs) != 1 or curves.factors_of(data.model):
-        raise request.unsuited(_POWERS)
-    bind.with_matrices(sheet, data)
-    is_parabola = fit.intercept and len(fit.coef) == 3 and np.allclose(data.X[:, 2], x**2, atol=0)
-    sheet.words["x"] = fit.names[1] if is_parabola else data.model.inputs[0]
-    if is_parabola:
-        sheet.say("Here $x$ is <x> and $y$ is <y>. The totals make the three normal equations.")
-        powers = {"x_i": x, "y_i": y} | {f"x_i^{k}": x**k for k in (2, 3, 4)}
-        sheet.table(powers | {"x_i y_i": x * y, "x_i^2 y_i": x**2 * y})
-        for k in range(3):
-            sheet.equation(f"normal equation {k}")
-    else:
-        bind.matrix_table(sheet, r"$\mathbf{X}'\mathbf{X}$", fit.names, data.X.T @ data.X)
-    sheet.result("beta")
-    bind.coefficient_table(sheet, fit)
-    sheet.interpret(
-        "The curve in <x> explains <share>% of the variation in <y>.", share=100 * fit.r2
+        b=fit.coef[0],
+        r2=fit.r2,
     )
-    if is_parabola and abs(fit.coef[2]) * np.ptp(x) ** 2 > 1e-9 * np.ptp(y):
-        vertex = -fit.coef[1] / (2 * fit.coef[2])
-        where = "within" if x.min() <= vertex <= x.max() else "outside"
-        sheet.interpret(
-            f"It is {'lowest' if fit.coef[2] > 0 else 'highest'} where <x> is <vertex>, {where} "
-            "the range of the data.", vertex=vertex,
-        )  # fmt: skip
     sheet.show("fit")
-
-
-def _logged(node: object) -> object | None:
-    """The argument of a natural log."""
-    is_log = isinstance(node, Function) and node.name == "log" and not node.keywords
-    return node.args[0] if isinstance(node, Function) and is_log and len(node.args) == 1 else None
-
-
-def exponential_fit(sheet: Sheet, request: Request) -> None:
-    formula = request.formula(LINE, most=1)
-    name = str(_logged(formula.response) or formula.response)
-    logs = replace(formula, response=parse_formula(f"log({name})").left)
-    data = bind.least_squares(sheet, request, LINE, logs)
-    fit, x, z = data.fit, data.x, data.y
-    y, dx, (c, b) = np.exp(z), data.x - fit.line.x_bar, fit.coef
-    sheet.say(r"Here $x$ is <x>, $y$ is <y>, and $z = \log y$.", y=name)
-    sheet.table({
-        "x_i": x, "y_i": y, "z_i": z, r"(x_i - \bar x)^2": dx**2,
-        r"(x_i - \bar x)(z_i - \bar z)": dx * (z - fit.y_mean),
-    })  # fmt: skip
-    sheet.let({r"\bar z": fit.y_mean, "S_{xz}": fit.line.s_xy, r"\hat b": b, r"\hat a": np.exp(c)})
-    sheet.defined(r"\bar z")
-    sheet.result("b")
-    sheet.result("a")
-    sheet.let({"a": np.exp(c), "b": b})
-    sheet.result("dQ/db", "Least squares on $y$ itself would make this zero.")
-    sheet.interpret(
-        "The fitted curve is <y> = <a> exp(<b> × <x>). For each further unit of <x>, <y> is "
-        f"<change>% {direction(b)}.", y=name, a=np.exp(c), b=b, change=100 * abs(np.expm1(b)),
-    )  # fmt: skip
-    sheet.show("fit", "residuals")
-
-
-def log_transforms(sheet: Sheet, request: Request) -> None:
-    formula = request.formula(_LOGS, most=1)
-    if len(formula.variables) != 1:
-        raise request.unsuited(_LOGS)
-    (x,), y = formula.variables, formula.response
-    if not (_logged(x) or _logged(y)):
-        is_positive = isinstance(x, Named) and np.nanmin(request.table.numbers(x.name)) > 0
-        text = with_terms(formula, f"log({x})" if is_positive else str(x), response=f"log({y})")
-        formula = request.read(text, _LOGS)
-        (x,), y = formula.variables, formula.response
-    data = bind.line(sheet, request, formula)
-    slope = data.fit.coef[1]
-    bind.with_coefficients(sheet, data)
-    bind.sums_table(sheet, data)
-    sheet.defined(r"\hat\beta_1", by=simple())
-    sheet.let({r"\beta_1": slope})
-    sheet.words |= {"x": str(_logged(x) or x), "y": str(_logged(y) or y)}
-    if _logged(x):
-        sheet.found("x", True, sheet.text("the least <x> is <least>", least=np.exp(data.x.min())))
-    if _logged(x) and _logged(y):
-        sheet.result("elasticity")
-        change, size = "With 1% more <x>, <y> is about <size>%", slope
-    elif _logged(y):
-        sheet.result("semi-elasticity")
-        change, size = (
-            "For each further unit of <x>, <y> is <size>%",
-            100 * sheet.result("relative change"),
-        )
-    else:
-        change, size = "Each time <x> doubles, <y> is <size>", sheet.result("doubling")
-    sheet.interpret(f"{change} {direction(slope)}.", size=abs(size))
-    sheet.show("fit", "residuals")
 
 
 def dummy_variables(sheet: Sheet, request: Request) -> None:
@@ -250,10 +152,17 @@ def dummy_variables(sheet: Sheet, request: Request) -> None:
     groups = (dummies @ np.arange(1, len(levels))).astype(int)
     counts, totals = np.bincount(groups), np.bincount(groups, data.y)
     sheet.say("Here $y$ is <y>. Group 0, the baseline, is <first>.", first=levels[0])
-    sheet.listing(Verbatim(term_names(formula)[0]), levels, {
-        "Group": range(len(levels)), "Rows": counts, "Total": totals, "Mean": totals / counts,
-        "Coefficient": fit.coef,
-    })  # fmt: skip
+    sheet.listing(
+        Verbatim(term_names(formula)[0]),
+        levels,
+        {
+            "Group": range(len(levels)),
+            "Rows": counts,
+            "Total": totals,
+            "Mean": totals / counts,
+            "Coefficient": fit.coef,
+        },
+    )
     bind.with_coefficients(sheet, data)
     for k in range(min(3, len(levels))):
         sheet.let({rf"\bar y_{k}": totals[k] / counts[k], f"n_{k}": counts[k]})
@@ -277,27 +186,28 @@ def interactions(sheet: Sheet, request: Request) -> None:
         raise request.unsuited(_PRODUCT, "of which the first is a column of numbers")
     # With several groups, the formulas compare the second with the baseline.
     beta = fit.coef[[0, 1, 2, 2 + others]]
-    sheet.words |= {"x": fit.names[1], "z": fit.names[2]}
-    sheet.say("Here $x_1$ is <x> and $x_2$ is <z>.")
+    z, factors = data.predictors[:, 1], curves.factors_of(data.model)
+    ends = (factors[0].levels or ())[:2] if factors else (z.min(), z.max())
+    sheet.words |= {"x": fit.names[1], "z": second, "low": ends[0], "high": ends[1]}
+    coding = "0 where <z> is <low> and 1 where it is <high>" if factors else "<z>"
+    sheet.say(f"Here $x_1$ is <x>, and $x_2$ is {coding}.")
     bind.coefficient_table(sheet, fit, {"Std. error": fit.se})
     sheet.let({rf"\beta_{k}": value for k, value in enumerate(beta)})
-    z = data.predictors[:, 1]
-    if is_dummy := bool(np.isin(z, (0, 1)).all()):
+    if np.isin(z, (0, 1)).all():
         sheet.let({"d_i": z})
         sheet.equation("line 0")
         sheet.equation("line 1")
-    effects = []
-    for value in (z.min(), z.max()):
-        sheet.let({"x_2": value})
-        where = sheet.text("Where <z> is <at>.", at=value)
-        effects.append(sheet.result("effect", where, key=f"effect at {value:g}"))
-    if is_dummy:
         sheet.result("crossing", "Where the two lines meet.")
+    effects = []
+    for end, value in (("low", z.min()), ("high", z.max())):
+        sheet.let({"x_2": value})
+        effects.append(sheet.result("effect", f"Where <z> is <{end}>.", key=f"effect at {value:g}"))
     sheet.interpret(
-        "A further unit of <x> changes the fitted <y> by <low> <first>, and by <high> where <z> is "
-        "<top>.", low=effects[0], high=effects[1], top=z.max(),
-        first="in the baseline group" if others > 1 else f"where {fit.names[2]} is {z.min():g}",
-    )  # fmt: skip
+        "A further unit of <x> changes the fitted <y> by <first> where <z> is <low>, and by "
+        "<second> where it is <high>.",
+        first=effects[0],
+        second=effects[1],
+    )
     sheet.show("fit")
 
 
@@ -315,11 +225,18 @@ def weighted_least_squares(sheet: Sheet, request: Request) -> None:
         x, dx = data.x, data.x - fit.line.x_bar
         bind.with_coefficients(sheet, data)
         sheet.say("Here $x$ is <x> and $y$ is <y>. The means and the sums are weighted.")
-        sheet.table({
-            "x_i": x, "y_i": y, "w_i": w, "w_i x_i": w * x, "w_i y_i": w * y,
-            r"w_i (x_i - \bar x)^2": w * dx**2,
-            r"w_i (x_i - \bar x)(y_i - \bar y)": w * dx * (y - fit.y_mean),
-        }, untotalled=["x_i", "y_i"])  # fmt: skip
+        sheet.table(
+            {
+                "x_i": x,
+                "y_i": y,
+                "w_i": w,
+                "w_i x_i": w * x,
+                "w_i y_i": w * y,
+                r"w_i (x_i - \bar x)^2": w * dx**2,
+                r"w_i (x_i - \bar x)(y_i - \bar y)": w * dx * (y - fit.y_mean),
+            },
+            untotalled=["x_i", "y_i"],
+        )
         sheet.result("b_1")
         sheet.result("b_0")
     weighted = X.T * w
@@ -336,7 +253,7 @@ def weighted_least_squares(sheet: Sheet, request: Request) -> None:
 
 def ridge(sheet: Sheet, request: Request) -> None:
     data = bind.least_squares(sheet, request)
-    fit, n = data.fit, data.fit.n
+    fit = data.fit
     centre = fit.x_mean * fit.intercept
     scale = np.sqrt(((data.predictors - centre) ** 2).sum(axis=0))
     X, y = (data.predictors - centre) / scale, data.y - fit.y_mean * fit.intercept
@@ -372,9 +289,10 @@ def ridge(sheet: Sheet, request: Request) -> None:
     )
     sheet.interpret(
         r"With $\lambda$ = <penalty>, the scaled slopes for <y> shrink to <share>% of their "
-        "least-squares length, over the <n> rows.", penalty=float(penalty), n=n,
+        "least-squares length.",
+        penalty=float(penalty),
         share=100 * np.linalg.norm(shrunk) / np.linalg.norm(unpenalised),
-    )  # fmt: skip
+    )
 
 
 def multivariate_regression(sheet: Sheet, request: Request) -> None:
@@ -400,46 +318,8 @@ def multivariate_regression(sheet: Sheet, request: Request) -> None:
     sheet.interpret(
         "Each response has the coefficients that it would have alone. What the fit leaves of <u> "
         "and of <v> has a correlation of <r>.",
-        u=names[0], v=names[1], r=cov[0, 1] / np.sqrt(cov[0, 0] * cov[1, 1]),
-    )  # fmt: skip
+        u=names[0],
+        v=names[1],
+        r=cov[0, 1] / np.sqrt(cov[0, 0] * cov[1, 1]),
+    )
     sheet.show("residuals")
-
-
-def gauss_newton(sheet: Sheet, request: Request) -> None:
-    if not request.model or not (start := request.setting("start")):
-        raise request.unsuited(_CURVE, "which were not both given")
-    model = request.fit(request.model, start=start)
-    fit, (mean, jacobian) = model.estimates, model.mean.on(model.variables)
-    theta = np.array([float(start[name]) for name in fit.names])
-    J, r = jacobian(theta), model.y - mean(theta)
-    sheet.say(
-        "At the start, column $k$ of $\\mathbf{J}$ is the derivative by the $k$th of <names>.",
-        names=", ".join(fit.names),
-    )
-    slopes = {f"J_{{i,{k}}}": column for k, column in enumerate(J.T[:6], 1)}
-    sheet.table({"y_i": model.y, "r_i": r, "r_i^2": r**2} | slopes, untotalled=list(slopes))
-    step = numeric.ols(J, r, False, names=fit.names).coef
-    sheet.let({"J'J": J.T @ J, "J'r": upright(J.T @ r), r"\hat\delta": upright(step)})
-    sheet.result("step")
-    sheet.found(r"\det(J'J)", True, f"rank {len(theta)} at the start")
-    path = [theta]
-    while len(path) < 12 and not np.allclose(theta, fit.coef, rtol=1e-6, atol=0):
-        step = np.linalg.lstsq(jacobian(theta), model.y - mean(theta))[0]
-        halved = (theta + step / 2**k for k in range(30))
-        sse = ((model.y - mean(theta)) ** 2).sum()
-        theta = next((t for t in halved if ((model.y - mean(t)) ** 2).sum() < sse), fit.coef)
-        path.append(theta)
-    path.append(fit.coef)
-    sheet.say(
-        "Each step is added to the parameters, and halved until it lowers the sum of squares."
-    )
-    by_name = dict(zip(map(Verbatim, fit.names), np.transpose(path), strict=True))
-    sums = {r"$\mathrm{SSE}$": [((model.y - mean(t)) ** 2).sum() for t in path]}
-    sheet.listing("Step", [*map(str, range(len(path) - 1)), "limit"], {**by_name, **sums})
-    sheet.record("coefficients", fit.coef)
-    sheet.record("SSE", fit.sse)
-    for name, value in zip(fit.names, fit.coef, strict=True):
-        sheet.interpret("<name> is estimated at <value>.", name=name, value=value)
-    sheet.interpret("The curve misses <y> by about <s>.", y=str(model.statement.left), s=fit.sigma)
-    sheet.spare_plots |= plots_of(model)
-    sheet.show("fit")

@@ -63,10 +63,16 @@ def _interpret_odds(sheet: Sheet, data: Arrays) -> None:
         )
         return
     for k, where in enumerate(bind.unit_changes(sheet, data), first):
-        sheet.meaning.append((where, sheet.text(
-            ", the odds of <event> are <ratio> times as large<held>.",
-            ratio=np.exp(fit.coef[k]), held=bind.others_held(data),
-        )))  # fmt: skip
+        sheet.meaning.append(
+            (
+                where,
+                sheet.text(
+                    ", the odds of <event> are <ratio> times as large<held>.",
+                    ratio=np.exp(fit.coef[k]),
+                    held=bind.others_held(data),
+                ),
+            )
+        )
     if len(data.model.inputs) == 1 and not data.model.design.baselines:
         if data.x.min() <= fit.median_point <= data.x.max():
             sheet.interpret("The chances are even where <x> is <even>.", even=fit.median_point)
@@ -103,7 +109,8 @@ def logistic(sheet: Sheet, request: Request) -> None:
     sheet.result("gradient")
     sheet.result("Hessian")
     sheet.say(
-        r"The standard errors are the roots of the diagonal of $(\mathbf{X}'\mathbf{W}\mathbf{X})^{-1}$."
+        r"The standard errors are the roots of the diagonal of "
+        r"$(\mathbf{X}'\mathbf{W}\mathbf{X})^{-1}$."
     )
     _estimates(sheet, fit)
     _interpret_odds(sheet, data)
@@ -148,9 +155,17 @@ def grouped_logistic(sheet: Sheet, request: Request) -> None:
     sheet.say("Here $y_i$ counts <event> in $m_i$ trials, and $c$ is one half.")
     given = {"x_i": X[:, -1]} if data.predictors.shape[1] == 1 else {}
     sheet.table(
-        given | {"m_i": m, "y_i": y, "z_i": logits.logit, "v_i": logits.se**2, "p_i": p, "m_i p_i": m * p},
+        given
+        | {
+            "m_i": m,
+            "y_i": y,
+            "z_i": logits.logit,
+            "v_i": logits.se**2,
+            "p_i": p,
+            "m_i p_i": m * p,
+        },
         untotalled=[*given, "z_i", "v_i", "p_i"],
-    )  # fmt: skip
+    )
     sheet.forget("x_i")
     sheet.let(
         {"c": _CORRECTION, r"\sum (y_i - m_i p_i) x_i": upright(total(X * upright(y - m * p)))}
@@ -200,7 +215,9 @@ def _of_classes(sheet: Sheet, request: Request, need: Need, family: str) -> tupl
         raise request.unsuited(need)
     data, classes = bind.named(sheet, model), model.sample.response.classes
     p = data.fit.probabilities()
-    sheet.say("The classes of <y> are numbered from 1: <classes>.", classes=", ".join(classes))
+    sheet.say(
+        "Here $y$ is the place of <y> among its classes: <classes>.", classes=", ".join(classes)
+    )
     _iterations(sheet, data.fit)
     _estimates(sheet, data.fit)
     shown = {f"p_{{i,{k}}}": column for k, column in enumerate(p.T[:7], 1)}
@@ -228,10 +245,18 @@ def multinomial(sheet: Sheet, request: Request) -> None:
     sheet.let({"p_{ik}": p.ravel()})
     where = next(bind.unit_changes(sheet, data))
     for level, row in zip(classes[1:4], beta, strict=False):
-        sheet.meaning.append((where, sheet.text(
-            ", the odds of <level> against <first> are <ratio> times as large<held>.", level=level,
-            first=classes[0], ratio=np.exp(row[int(data.model.formula.intercept)]), held=bind.others_held(data),
-        )))  # fmt: skip
+        sheet.meaning.append(
+            (
+                where,
+                sheet.text(
+                    ", the odds of <level> against <first> are <ratio> times as large<held>.",
+                    level=level,
+                    first=classes[0],
+                    ratio=np.exp(row[int(data.model.formula.intercept)]),
+                    held=bind.others_held(data),
+                ),
+            )
+        )
 
 
 def ordinal(sheet: Sheet, request: Request) -> None:
@@ -256,7 +281,15 @@ def ordinal(sheet: Sheet, request: Request) -> None:
     )
     evidence = sheet.text("they run from <low> to <high>", low=theta[0], high=theta[-1])
     sheet.found("the thresholds increase", (np.diff(theta) > 0).all(), evidence)
-    sheet.meaning.append((next(bind.unit_changes(sheet, data)), sheet.text(
-        ", the odds that <y> is <lowest>, or at most any other level, are <ratio> times as large<held>.",
-        lowest=classes[0], ratio=ratio, held=bind.others_held(data),
-    )))  # fmt: skip
+    sheet.meaning.append(
+        (
+            next(bind.unit_changes(sheet, data)),
+            sheet.text(
+                ", the odds that <y> is <lowest>, or at most any other level, are <ratio> times as "
+                "large<held>.",
+                lowest=classes[0],
+                ratio=ratio,
+                held=bind.others_held(data),
+            ),
+        )
+    )

@@ -52,8 +52,10 @@ def slope_distribution(sheet: Sheet, request: Request) -> None:
     bind.coefficient_table(sheet, fit, {"Std. error": fit.se})
     sheet.interpret(
         "The slope of <y> on <x> is <b>. Over new samples at the same values of <x>, it would "
-        "vary with a standard deviation of about <se>.", b=fit.coef[1], se=fit.se[1],
-    )  # fmt: skip
+        "vary with a standard deviation of about <se>.",
+        b=fit.coef[1],
+        se=fit.se[1],
+    )
     sheet.show("fit", "residuals")
 
 
@@ -65,7 +67,8 @@ def ols_covariance(sheet: Sheet, request: Request) -> None:
     sheet.let({r"\operatorname{Var}(\hat\beta)": fit.cov})
     sheet.result("Cov(beta)")
     sheet.say(
-        r"For unequal variances, White's sandwich puts each $e_i^2$ on the diagonal of $\boldsymbol{\Omega}$."
+        r"For unequal variances, White's sandwich puts each $e_i^2$ on the diagonal of "
+        r"$\boldsymbol{\Omega}$."
     )
     scaled = X * upright(fit.residuals)
     halves = scaled @ data.inverse
@@ -77,8 +80,10 @@ def ols_covariance(sheet: Sheet, request: Request) -> None:
     sheet.interpret(
         "The coefficient of <term> for <y> has a standard error of <se> if the errors have one "
         "variance, and of <robust> without that assumption.",
-        term=fit.names[-1], se=fit.se[-1], robust=robust[-1],
-    )  # fmt: skip
+        term=fit.names[-1],
+        se=fit.se[-1],
+        robust=robust[-1],
+    )
     sheet.show("residuals")
 
 
@@ -92,8 +97,10 @@ def error_variance(sheet: Sheet, request: Request) -> None:
     sheet.interpret(
         "The errors in <y> have a standard deviation of about <s>. Dividing by <n> instead of <df> "
         "would make their variance <short>% too small on average.",
-        s=fit.sigma, df=fit.df, short=100 * (1 - fit.df / fit.n),
-    )  # fmt: skip
+        s=fit.sigma,
+        df=fit.df,
+        short=100 * (1 - fit.df / fit.n),
+    )
     sheet.show("residuals")
 
 
@@ -127,8 +134,9 @@ def gauss_markov(sheet: Sheet, request: Request) -> None:
     sheet.found("CX", True, r"$\sum c_i = 0$ and $\sum c_i x_i = 1$")
     sheet.interpret(
         "Both estimate the slope of <y> on <x> without bias, but the rival's variance is <ratio> "
-        "times as large.", ratio=variances[1] / variances[0],
-    )  # fmt: skip
+        "times as large.",
+        ratio=variances[1] / variances[0],
+    )
     sheet.show("fit")
 
 
@@ -138,7 +146,8 @@ def t_and_f(sheet: Sheet, request: Request) -> None:
     _spread_table(sheet, data)
     sheet.words["term"] = fit.names[-1]
     sheet.say(
-        r"Take the coefficient of <term>. The test is of $\beta_k = 0$, and the interval is at 95%, with <df> degrees of freedom.",
+        r"Take the coefficient of <term>. The test is of $\beta_k = 0$, and the interval is at "
+        r"95%, with <df> degrees of freedom.",
         df=fit.df,
     )
     sheet.let({r"\hat\beta_k": fit.coef[-1], "c_k": data.inverse[-1, -1], "t": fit.stat[-1]})
@@ -153,15 +162,24 @@ def t_and_f(sheet: Sheet, request: Request) -> None:
     sheet.defined("F", by=simple())
     if fit.line:
         sheet.confirm("t^2")
-    bind.coefficient_table(sheet, fit, {
-        "Std. error": fit.se, "$t$": fit.stat, "95% from": limits[:, 0], "to": limits[:, 1],
-    })  # fmt: skip
+    bind.coefficient_table(
+        sheet,
+        fit,
+        {
+            "Std. error": fit.se,
+            "$t$": fit.stat,
+            "95% from": limits[:, 0],
+            "to": limits[:, 1],
+        },
+    )
     verdict = "can" if fit.p[-1] < 0.05 else "cannot"
     sheet.interpret(
         f"With 95% confidence, the coefficient of <term> for <y> lies between <low> and <high>. At "
         f"the 5% level it {verdict} be told from zero (<p>).",
-        low=limits[-1, 0], high=limits[-1, 1], p=bind.p_text(fit.p[-1]),
-    )  # fmt: skip
+        low=limits[-1, 0],
+        high=limits[-1, 1],
+        p=bind.p_text(fit.p[-1]),
+    )
     sheet.show("qq")
 
 
@@ -206,8 +224,12 @@ def prediction(sheet: Sheet, request: Request) -> None:
     (a, b), (c, d) = found.confidence[0], found.prediction[0]
     sheet.interpret(
         "Where <point>, the mean of <y> lies between <a> and <b>, and one new value between <c> "
-        "and <d>, each with 95% confidence.", a=a, b=b, c=c, d=d,
-    )  # fmt: skip
+        "and <d>, each with 95% confidence.",
+        a=a,
+        b=b,
+        c=c,
+        d=d,
+    )
     if found.extrapolates[0]:
         sheet.interpret("That point lies beyond the data, where the model may not hold.")
     sheet.show("fit")
@@ -223,7 +245,8 @@ def omitted_variable(sheet: Sheet, request: Request) -> None:
     dx, dz = x - link.line.x_bar, z - link.y_mean
     sheet.words |= {"x": names[0], "z": names[1]}
     sheet.say(
-        r"Here $x$ is <x>, and $z$, which is left out, is <z>. The full fit stands in for the true $\beta_1$ and $\beta_2$."
+        r"Here $x$ is <x>, and $z$, which is left out, is <z>. The full fit stands in for the "
+        r"true $\beta_1$ and $\beta_2$."
     )
     sheet.table(
         {"x_i": x, "z_i": z, r"(x_i - \bar x)^2": dx**2, r"(x_i - \bar x)(z_i - \bar z)": dx * dz}
@@ -241,5 +264,7 @@ def omitted_variable(sheet: Sheet, request: Request) -> None:
     bind.coefficient_table(sheet, fit, {("Without ", Verbatim(names[1])): [*short.coef, np.nan]})
     sheet.interpret(
         "Leaving out <z> moves the slope of <y> on <x> from <full> to <short>, because <x> then "
-        "takes the credit for the part of <z> that goes with it.", full=fit.coef[1], short=short.coef[1],
-    )  # fmt: skip
+        "takes the credit for the part of <z> that goes with it.",
+        full=fit.coef[1],
+        short=short.coef[1],
+    )

@@ -69,8 +69,9 @@ def yule_walker(sheet: Sheet, request: Request) -> None:
     sheet.interpret(
         f"To predict how far <x> will be from its mean of <mean>, multiply the last deviation by "
         f"<phi>{earlier}. That accounts for <share>% of its variance.",
-        phi=fit.coef[0], share=100 * (1 - fit.sigma2 / gamma[0]),
-    )  # fmt: skip
+        phi=fit.coef[0],
+        share=100 * (1 - fit.sigma2 / gamma[0]),
+    )
     sheet.show("acf", "pacf")
 
 
@@ -110,8 +111,10 @@ def ar_forecast(sheet: Sheet, request: Request) -> None:
     sheet.interpret(
         "The next <x> is forecast at <next>, and between <low> and <high> with 95% confidence. "
         "Further ahead, the forecasts return to the mean of <mean>.",
-        next=ahead.mean[0], low=low[0], high=high[0],
-    )  # fmt: skip
+        next=ahead.mean[0],
+        low=low[0],
+        high=high[0],
+    )
     sheet.show("forecast", "pacf")
 
 
@@ -141,13 +144,23 @@ def autocorrelated_errors(sheet: Sheet, request: Request) -> None:
         "Quasi-differencing and refitting, until $\\rho$ settles at <rho>, corrects the fit.",
         rho=corrected.rho,
     )
-    bind.coefficient_table(sheet, fit, {
-        "Std. error": fit.se, "Corrected": corrected.coef, "Its std. error": corrected.se,
-    })  # fmt: skip
+    bind.coefficient_table(
+        sheet,
+        fit,
+        {
+            "Std. error": fit.se,
+            "Corrected": corrected.coef,
+            "Its std. error": corrected.se,
+        },
+    )
     sheet.interpret(
         "Neighbouring residuals of <y> have a correlation of <r>, and $d$ is <d>, against about 2 "
         "for independent errors. Allowing for that multiplies the standard error for <term> by "
-        "<ratio>.", r=r, d=fit.durbin_watson, term=fit.names[-1], ratio=corrected.se[-1] / fit.se[-1],
-    )  # fmt: skip
+        "<ratio>.",
+        r=r,
+        d=fit.durbin_watson,
+        term=fit.names[-1],
+        ratio=corrected.se[-1] / fit.se[-1],
+    )
     sheet.spare_plots |= correlograms(lambda: e, "the residuals")
     sheet.show("order", "acf")
