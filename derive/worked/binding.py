@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from derive.core.errors import DataError
+from derive.core.wording import counted, listing
 from derive.data.cells import Floats
-from derive.data.table import counted, listing
 from derive.fitting.regression import Regression
 from derive.fitting.terms import Formula
 from derive.render.page import Text, Verbatim
@@ -131,6 +131,14 @@ def require_noise(request: Request, data: Arrays) -> None:
         raise DataError(
             f"{request.description} fits every row exactly, so {request.topic} has no error "
             "variance to work with. Use more rows, or fewer terms."
+        )
+
+
+def require_variation(sheet: Sheet, request: Request, data: Arrays) -> None:
+    if not data.fit.sst:
+        raise DataError(
+            f"{sheet.words['y']} is the same in every row, so {request.topic} has no variation to "
+            "explain. Try another response."
         )
 
 

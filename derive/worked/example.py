@@ -9,7 +9,7 @@ import numpy as np
 
 from derive.catalogue import index
 from derive.core.errors import DeriveError
-from derive.data.table import counted
+from derive.core.wording import counted
 from derive.fitting.figures import plain as plain_data
 from derive.render.page import Block, Callout, Heading, Prose, Table, Text, Verbatim
 from derive.render.plots.canvas import Plot

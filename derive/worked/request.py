@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from derive.core.errors import DataError, DeriveError, ModelError
+from derive.core.wording import listing
 from derive.data.bundled import USUAL_COLUMNS
 from derive.data.reading import read_table
-from derive.data.table import Column, Table, listing, name_key
+from derive.data.table import Column, Table, name_key
 from derive.fitting.models import FittedModel, Options, fit_model
 from derive.fitting.regression import Regression
 from derive.fitting.syntax import Dot, Named, parse_formula
@@ -100,6 +101,7 @@ class Request:
         numbers = [one.name for one in self._columns if one.levels is None]
         measured = [name for name in numbers if name_key(name) not in _CLOCKS] or numbers
         if len(measured) != 1:
+            measured.sort(key=self.table.index)
             choice = f"one of {listing(measured)}" if measured else "a column of numbers"
             raise ModelError(f"{self.topic} works on one column. Give the model: {choice}.")
         return str(Named(measured[0]))

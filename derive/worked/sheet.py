@@ -15,14 +15,14 @@ from derive.notation.printer import latex
 from derive.notation.printer.layout import Roughly
 from derive.render.page import Block, Line, Maths, Prose, Steps, Table, Text, Verbatim
 from derive.render.pages.derivation import condition_text
-from derive.render.plots.canvas import Plot
+from derive.render.plots.canvas import Plot, unquoted
 from derive.steps.record import Derivation
 from derive.worked.filling import Known, UnboundError, as_tree, can_be_shown, is_exact, key_of
 from derive.worked.numerals import DIGITS, in_column, in_words, short_fraction, total, written
 
 _MOST_ROWS, _FIRST_ROWS, _LAST_ROWS = 20, 7, 3
 _MOST_COLUMNS = 12
-_MOST_NUMBERS = 20
+_MOST_NUMBERS = 13
 _COMPARISONS = {
     "=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt,
     ">=": operator.ge,
@@ -170,7 +170,7 @@ class Sheet:
         """A figure that the page gives in a table or a sentence."""
         self.calculations.append(Calculation(name, "", value, value))
 
-    def found(self, condition: str, holds: bool, evidence: Text) -> None:
+    def found(self, condition: str, holds: bool | np.bool_, evidence: Text) -> None:
         """Settles the conditions that have this left side, or these words."""
         is_words = any(condition == fact.words for fact in self.derivation.conditions)
         key = condition if is_words else key_of(condition)
@@ -244,7 +244,7 @@ def in_plain(name: str) -> str:
 
 def _word(value: Any) -> Text:
     if isinstance(value, str):
-        return Verbatim(value)
+        return Verbatim(unquoted(value))
     return Verbatim(f"{value:,}" if isinstance(value, int) else in_words(float(value)))
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from scipy import stats
+from statsmodels.tsa.stattools import levinson_durbin
 
 import derive
 from derive.cli import main
@@ -106,13 +107,11 @@ def test_logistic_has_the_published_figures_and_newtons_steps():
 
 
 def test_yule_walker_matches_statsmodels():
-    from statsmodels.regression.linear_model import yule_walker
-
-    phi, sigma = yule_walker(frame("sunspots").sunspots, 2, method="mle")
+    variance, phi, *_ = levinson_durbin(frame("sunspots").sunspots, 2)
     found = values("yule-walker", "sunspots", order=2)
     assert found["phi"] == pytest.approx(phi)
     assert found["phi_2 of order 2"] == pytest.approx(phi[1])
-    assert found["sigma^2"] == pytest.approx(sigma**2)
+    assert found["sigma^2"] == pytest.approx(variance)
 
 
 def test_inference_and_deletion_match_statsmodels():
@@ -120,7 +119,7 @@ def test_inference_and_deletion_match_statsmodels():
     peer = smf.ols(model, house).fit()
     assert values("ols-covariance", house, model)["sandwich"] == pytest.approx(peer.cov_HC0)
     found = values("prediction", house, model, at={"size": 2000, "rooms": 4})
-    limits = peer.get_prediction({"size": [2000], "rooms": [4]}).conf_int(obs=True)[0]
+    limits = peer.get_prediction(pd.DataFrame({"size": [2000], "rooms": [4]})).conf_int(obs=True)[0]
     assert [found["lower limit (new)"], found["upper limit (new)"]] == pytest.approx(limits)
     found = values("leave-one-out", house, model)
     without = smf.ols(model, house.drop(found["row"] - 1)).fit()

@@ -46,7 +46,7 @@ def test_every_plot_of_every_kind_of_fit_has_labelled_axes(formula, data, option
 
 
 def test_the_bands_are_those_of_statsmodels():
-    peer = smf.ols("depth ~ mileage", TIRE).fit().get_prediction({"mileage": [32]})
+    peer = smf.ols("depth ~ mileage", TIRE).fit().get_prediction(TIRE.tail(1))
     bands = drawn(derive.fit("depth ~ mileage", TIRE)).collections
     for band, is_new in zip(bands, (False, True), strict=True):
         x, y = band.get_paths()[0].vertices.T

@@ -70,9 +70,14 @@ def plotted(plots: Mapping[str, Plot], kind: Any, ax: Axes | None) -> Axes:
     return plots[kind or next(iter(plots))].on(ax)
 
 
+def unquoted(text: str) -> str:
+    """Without the backticks that a formula puts around a column's name."""
+    return re.sub(r"`([^`]+)`", r"\1", text)
+
+
 def literal(text: str) -> str:
     """A user's text, in which Matplotlib will find no mathematics."""
-    line = re.sub(r"[\s\x00-\x1f]+", " ", text)
+    line = re.sub(r"[\s\x00-\x1f]+", " ", unquoted(text))
     short = line if len(line) <= _LONGEST_LABEL else line[: _LONGEST_LABEL - 1] + "…"
     return short.replace("$", r"\$")
 

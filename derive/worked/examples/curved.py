@@ -31,6 +31,7 @@ def polynomial(sheet: Sheet, request: Request) -> None:
     x, y, fit = data.x, data.y, data.fit
     if len(data.model.inputs) != 1 or curves.factors_of(data.model):
         raise request.unsuited(_POWERS)
+    bind.require_variation(sheet, request, data)
     bind.with_matrices(sheet, data)
     is_parabola = fit.intercept and len(fit.coef) == 3 and np.allclose(data.X[:, 2], x**2, atol=0)
     sheet.words["x"] = fit.names[1] if is_parabola else data.model.inputs[0]

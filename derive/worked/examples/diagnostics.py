@@ -19,6 +19,9 @@ def r_squared(sheet: Sheet, request: Request) -> None:
     fit = data.fit
     if not fit.intercept:
         raise request.unsuited(bind.LINEAR, "with an intercept (without one, see through-origin)")
+    bind.require_variation(sheet, request, data)
+    if not fit.df:
+        bind.require_noise(request, data)
     sheet.say(r"Here $y$ is <y>, with mean $\bar y$ = <mean>.", mean=fit.y_mean)
     sheet.table(bind.squares(data))
     sheet.let({"R_{adj}^2": fit.adj_r2, "df_E": fit.df, "df_T": fit.n - 1, "F": fit.f})

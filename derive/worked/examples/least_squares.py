@@ -8,7 +8,7 @@ import numpy as np
 
 import numeric
 from derive.contexts.standard import columns, simple
-from derive.core.errors import ModelError
+from derive.core.errors import DataError, ModelError
 from derive.fitting.syntax import Named
 from derive.render.page import Verbatim
 from derive.render.plots import curves
@@ -70,20 +70,18 @@ def anova_identity(sheet: Sheet, request: Request) -> None:
     fit = data.fit
     if not fit.intercept:
         raise request.unsuited(bind.LINEAR, "with an intercept; see through-origin for why")
+    bind.require_variation(sheet, request, data)
     sheet.say(r"Here $y$ is <y>, with mean $\bar y$ = <mean>.", mean=fit.y_mean)
     cross = fit.residuals * (fit.fitted - fit.y_mean)
     sheet.table(bind.squares(data) | {r"(y_i - \hat y_i)(\hat y_i - \bar y)": cross})
     sheet.defined("SSR", by=simple())
     sheet.defined("SSE", by=simple())
     sheet.result("SST", "The cross terms add up to zero.")
-    if fit.sst:
-        sheet.interpret(
-            "The fit on <x> accounts for <share>% of the variation in <y>, and leaves <rest>%.",
-            share=100 * fit.r2,
-            rest=100 * fit.sse / fit.sst,
-        )
-    else:
-        sheet.interpret("<y> is the same in every row, so there is no variation to split.")
+    sheet.interpret(
+        "The fit on <x> accounts for <share>% of the variation in <y>, and leaves <rest>%.",
+        share=100 * fit.r2,
+        rest=100 * fit.sse / fit.sst,
+    )
     sheet.show("anova" if fit.line else "fit")
 
 
@@ -219,6 +217,7 @@ def weighted_least_squares(sheet: Sheet, request: Request) -> None:
         )
     data = bind.least_squares(sheet, request, weights=weights)
     fit, w, X, y = data.fit, data.model.sample.weights, data.X, data.y
+    assert w is not None
     sheet.let({"w_i": w})
     sheet.found("W", True, "it is diagonal, with positive weights")
     if fit.line:
@@ -254,6 +253,8 @@ def weighted_least_squares(sheet: Sheet, request: Request) -> None:
 def ridge(sheet: Sheet, request: Request) -> None:
     data = bind.least_squares(sheet, request)
     fit = data.fit
+    if not fit.ssr:
+        raise DataError("Every least-squares slope is zero, so ridge has nothing to shrink.")
     centre = fit.x_mean * fit.intercept
     scale = np.sqrt(((data.predictors - centre) ** 2).sum(axis=0))
     X, y = (data.predictors - centre) / scale, data.y - fit.y_mean * fit.intercept
@@ -264,7 +265,7 @@ def ridge(sheet: Sheet, request: Request) -> None:
     )
     if (penalty := request.setting("penalty")) is None:
         bind.require_noise(request, data)
-        penalty = float(f"{k * fit.mse / max(unpenalised @ unpenalised, 1e-6 * fit.mse):.2g}")
+        penalty = float(f"{k * fit.mse / (unpenalised @ unpenalised):.2g}")
         sheet.say(
             r"The penalty is Hoerl, Kennard and Baldwin's $\lambda = p s^2/\mathbf{b}'\mathbf{b}$, "
             "from the least-squares fit, to two digits."

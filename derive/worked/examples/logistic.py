@@ -149,7 +149,8 @@ def grouped_logistic(sheet: Sheet, request: Request) -> None:
     X, p = data.X, fit.fitted
     if m.max() == 1:
         X, first, group = np.unique(X, return_index=True, return_inverse=True, axis=0)
-        y, m, p = np.bincount(group.ravel(), y), np.bincount(group.ravel(), m), p[first]
+        y, m = (np.bincount(group.ravel(), counts).astype(float) for counts in (y, m))
+        p = p[first]
         sheet.say("Rows with the same predictors are put together, which leaves the fit as it is.")
     logits = numeric.empirical_logits(np.arange(len(y)), y, trials=m, correction=_CORRECTION)
     sheet.say("Here $y_i$ counts <event> in $m_i$ trials, and $c$ is one half.")

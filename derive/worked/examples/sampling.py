@@ -7,8 +7,8 @@ import numpy as np
 import numeric
 from derive.contexts.standard import multiple, simple
 from derive.core.errors import ModelError
+from derive.core.wording import listing
 from derive.data.reading import read_table
-from derive.data.table import listing
 from derive.render.page import Verbatim
 from derive.worked import binding as bind
 from derive.worked.binding import LINE, LINEAR, Arrays, upright
@@ -242,6 +242,7 @@ def omitted_variable(sheet: Sheet, request: Request) -> None:
         raise request.unsuited(_TWO)
     (x, z), short = data.predictors.T, without_last(data.model).estimates
     link = numeric.ols(x, z, names=names[:1], response=names[1])
+    assert link.line
     dx, dz = x - link.line.x_bar, z - link.y_mean
     sheet.words |= {"x": names[0], "z": names[1]}
     sheet.say(
