@@ -76,7 +76,13 @@ class Sheet:
             self._values.pop(key_of(name), None)
 
     def say(self, template: str, **words: Any) -> None:
-        self.blocks.append(Prose(self.text(template, **words)))
+        """A paragraph. "Here x is <x>." is left out if the column's name is x."""
+        if naming := re.match(r"Here (\$\w\$ is <\w>( and )?)+\. ?", template):
+            pairs = re.findall(r"\$(\w)\$ is <(\w)>", naming[0])
+            if all((self.words | words)[key] == letter for letter, key in pairs):
+                template = template[naming.end() :]
+        if template:
+            self.blocks.append(Prose(self.text(template, **words)))
 
     def interpret(self, template: str, **words: Any) -> None:
         self.meaning.append(self.text(template, **words))

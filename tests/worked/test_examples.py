@@ -146,6 +146,7 @@ def test_numbers_keep_the_digits_that_an_offset_needs():
     worked = derive.topic("sse-minimization", data={"x": x, "y": [1, 3, 2, 5]})
     assert worked.values["b_1"] == pytest.approx(np.polyfit(x - 1e9, [1, 3, 2, 5], 1)[0])
     assert "1000000000.25" in example_text(worked)
+    assert "Here x is x" not in example_text(worked)
 
 
 def test_a_long_table_is_cut_and_totals_every_row():
