@@ -21,4 +21,6 @@ def rows():
         lambda: derive.simulate("b_1", n=N, replications=10_000), lambda: loop(10_000), rounds=3
     )
     yield "10,000", shown(mine), shown(theirs), times(theirs / mine)
+    printed = once(lambda: str(derive.simulate("b_0", n=N, replications=10_000)))
+    yield "10,000 of a new statistic, with proofs and page", shown(printed), "", ""
     yield "1,000,000", shown(once(lambda: derive.simulate("b_1", n=N, replications=10**6))), "", ""

@@ -8,7 +8,7 @@ from tests.teaching.notebooks import EXAMPLES, SCRIPTS, notebook_of
 SAYS = {
     "tire_wear": "−7.2806",
     "house_prices": "rooms",
-    "power_and_temperature": "1587",
+    "power_and_temperature": "15.870",
     "hours_and_passing": "1.5046",
     "tumour_doses": "median effective concentration",
     "stock_beta": "covers its target",

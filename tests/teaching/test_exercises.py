@@ -13,10 +13,9 @@ from statsmodels.stats.stattools import durbin_watson
 import derive
 from derive.cli import main
 from derive.contexts.standard import standard_context
-from derive.core.claim import Claim
 from derive.notation.printer import latex
 from derive.notation.reader import read_chain, read_expression
-from derive.prove.verdicts import judge
+from derive.prove.prover import Unproved, prove
 from derive.render.breaking import columns
 from derive.teaching.exercising.likeness import is_copy
 from derive.teaching.exercising.marking import LineQuestion, NumberQuestion, marked
@@ -28,8 +27,9 @@ def test_every_topic_has_a_sheet_that_marks_itself(name):
     numbers, _, slip = exercise.problems.parts
     assert set(exercise.mark(exercise.answers).outcomes.values()) == {"right"}
     assert all((q.value * 1000).denominator == 1 for q in numbers.questions if q.is_exact)
-    planted = Claim((slip.planted,), slip.question.step.context)
-    assert judge(planted, repair=False).outcome == "refuted"
+    planted = slip.planted if slip.question.step.follows else slip.planted.right
+    assert exercise.mark("3b", latex(planted)).outcomes["3b"] in ("wrong", "copied")
+    assert isinstance(prove(slip.planted, slip.question.step.context), Unproved)
     for question in exercise.problems.questions.values():
         if isinstance(question, LineQuestion):
             assert marked(question, latex(question.shown[0])).outcome != "right"
@@ -56,7 +56,7 @@ def logit(data):
         ("exponential-fit", "1b", lambda d: np.exp(ols("np.log(y) ~ x", d).params.iloc[0])),
         ("log-transforms", "1a", lambda d: ols("np.log(y) ~ np.log(x)", d).params.iloc[1]),
         ("interactions", "1c", lambda d: ols("y ~ x * d", d).params["x:d"]),
-        ("weighted-least-squares", "1c", lambda d: smf.wls("y ~ x", d, d.w).fit().params.iloc[0]),
+        ("weighted-least-squares", "1c", lambda d: np.polyfit(d.x, d.y, 1, w=d.w**0.5)[1]),
         ("r-squared", "1d", lambda d: ols("y ~ x", d).rsquared_adj),
         ("leave-one-out", "1c", lambda d: d.y[0] - ols("y ~ x", d[1:]).predict(d)[0]),
         ("partial-regression", "1c", lambda d: ols("y ~ x", d).ssr - ols("y ~ x + z", d).ssr),

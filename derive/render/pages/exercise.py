@@ -133,7 +133,10 @@ def _values(part: Numbers) -> Iterator[Block]:
         sign = "=" if question.is_exact else r"\approx"
         words = question.words[0].upper() + question.words[1:]
         is_a_name = " " not in words and latex(question.formula) not in words
-        stated = Maths(f"{latex(question.formula)} {sign} {answer_in_latex(question)}")
+        formula = latex(question.formula)
+        stated = Maths(f"{formula} {sign} {answer_in_latex(question)}")
+        if words.endswith(f"${formula}$"):
+            words, is_a_name = words.removesuffix(f"${formula}$").strip() or "Here", False
         yield Prose((Strong(f"({letter})"), f" {words}", " = " if is_a_name else ": ", stated, "."))
 
 
@@ -151,7 +154,7 @@ def _blanks(part: Blanks) -> Iterator[Block]:
 
 def _blank(question: LineQuestion, letter: str) -> str:
     gap = rf"\text{{({letter}) {_GAP}}}"
-    return gap if question.step.follows else f"{latex(question.relation.left)} = {gap}"
+    return gap if question.step.follows else rf"{latex(question.relation.left)} = \; {gap}"
 
 
 def _slip(part: Slip) -> Iterator[Block]:

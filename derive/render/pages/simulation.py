@@ -101,9 +101,10 @@ def _distribution(experiment: Experiment, statistic: Expr) -> Iterator[Block]:
     error = experiment.variance.error / (2 * spread) if spread else 0.0
     root = variance and replace(variance, value=sqrt(max(variance.value, 0)))
     rows.append(_row("Standard deviation", Estimate(spread, error), root))
-    width = 4 if mean or variance else 3
-    header = ("", "Simulated", "Monte Carlo error", "Derived")
-    yield page.Table(header[:width], tuple(row[:width] for row in rows))
+    order = (0, 3, 1, 2) if mean or variance else (0, 1, 2)
+    titles = ("", "Simulated", "Monte Carlo error", "Derived")
+    header, *body = (tuple(row[k] for k in order) for row in (titles, *rows))
+    yield page.Table(header, tuple(body))
     low, middle, high = (figure(q, 4) for q in np.quantile(experiment.defined, [0.025, 0.5, 0.975]))
     yield Prose(
         f"The median is {middle}, and 95% of the values lie between {low} and {high}. "
@@ -139,7 +140,9 @@ def _theory(experiment: Experiment, statistic: Expr) -> Iterator[Block]:
         elif as_number(formula) is None:
             remarks.append(f"The formula for the {name} is too long to print.")
         lines.append(
-            Line(f"{stated} {_in_latex(derived.value)}", "Proved for every $n$.", "proved")
+            Line(
+                f"{stated} {_in_latex(derived.value)}", "The formula holds for every $n$.", "proved"
+            )
         )
         if simulated.error:
             gaps.append(

@@ -81,6 +81,7 @@ def blanks_and_slip(derivation: Derivation, random: Random) -> tuple[Blanks | No
         found = ((k, askable(k)[0]) for k in order if k in span and askable(k))
         hidden = (pair for pair in found if not (slip and _gives_away(slip.excerpt, pair[1])))
         chosen = dict(islice(hidden, _BLANKS))
+        span = range(span.start, max(chosen, default=first) + 1)
         return Blanks(_excerpt(passages, span), tuple(chosen[k] for k in sorted(chosen)))
 
     for place, question in ((k, q) for k in order if k != first for q in askable(k)):
@@ -153,7 +154,10 @@ def _excerpt(passages: Sequence[Passage], span: range) -> Excerpt:
         if step.status == "definition" and isinstance(step.statement, Relation)
         if (head := _head(step.statement.left)) and head.name in used
     ]
-    return Excerpt(tuple(dict.fromkeys([*definitions, *premises])), chosen)
+    facts = {fact.relation for step in steps for fact in step.context.facts}
+    supposed = [step.statement for step in earlier if step.status == "assumption"]
+    assumed = [one for one in supposed if isinstance(one, Relation) and one in facts]
+    return Excerpt(tuple(dict.fromkeys([*definitions, *assumed, *premises])), chosen)
 
 
 def _head(side: Expr) -> Sym | Apply | None:

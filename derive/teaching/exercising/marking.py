@@ -144,6 +144,11 @@ def _judged(links: tuple[Relation, ...], context: Context, fault: str) -> Mark:
     verdict = judge(Claim(links, context), repair=False)
     if verdict.outcome == "refuted":
         return Mark("wrong", fault, verdict.counterexample)
+    if verdict.outcome == "undecided":
+        # A verdict doubts names that no standard context explains. Here the derivation does.
+        for link in links:
+            if example := try_relation(link, context, budget=Budget(_SECONDS)).counterexample:
+                return Mark("wrong", fault, example)
     if verdict.outcome == "proved" and verdict.scope == "general":
         return Mark("right", "That is proved, for every sample size.")
     return Mark("undecided", f"It could not be checked: {verdict.reason}.")
