@@ -58,6 +58,7 @@ FALSE = [
 ]
 # Out of reach, or not what the author meant. Neither verdict would be right.
 OPEN = [
+    case("e^{1000} + 0.5 - e^{1000} = 0.5"),
     case(r"\sum_{i=1}^n \frac{i - 1}{i - 1} = n"),
     case(r"\int_0^1 q e^x dx = \int_0^1 q e^t dt", let="q = x^2"),
     case(r"E[\int_0^X e^t dt] = \int_0^X e^t dt"),

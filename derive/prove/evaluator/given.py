@@ -11,7 +11,7 @@ from flint import arb, fmpq
 
 from derive.core.budget import Budget
 from derive.core.context import Context
-from derive.core.errors import DataError, ShapeError
+from derive.core.errors import DataError, OutOfReachError, ShapeError
 from derive.core.expr import Expr, N, Name, Sym, as_expr
 from derive.notation.printer import pretty
 from derive.prove.evaluator.coordinates import Key
@@ -27,6 +27,7 @@ from derive.prove.evaluator.survey import Glossary
 # A float stands for its printed decimal.
 Given: TypeAlias = Mapping[Any, Any]
 _SECONDS = 5.0
+_LOOSEST = fmpq(1, 10**30)
 
 
 @dataclass(frozen=True)
@@ -47,13 +48,16 @@ class Quantity:
 
     @property
     def fraction(self) -> Fraction:
-        """The number itself, or a fraction that matches it to a hundred digits."""
+        """The number itself, or a fraction that matches it to at least thirty digits."""
         if self.exact is not None:
             return self.exact
         if isinstance(self.value, Matrix):
             raise ShapeError("A matrix stands where a number is needed.")
         with working(Budget(_SECONDS)):
-            digits, exponent = ball(self.value).mid().man_exp()
+            enclosure = ball(self.value)
+            if not enclosure.rad() <= _LOOSEST * (1 + abs(enclosure.mid())):
+                raise OutOfReachError("too many digits are lost in working the number out")
+            digits, exponent = enclosure.mid().man_exp()
         at_most(abs(int(exponent)), MOST_BITS, "a number")
         return int(digits) * Fraction(2) ** int(exponent)
 
