@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.core.context import Context
-from derive.core.expr import Expr, Name, Sum, Sym
+from derive.core.expr import Expr, Name, Sum, Sym, terms
 from derive.core.tree import map_children, walk
 from derive.steps.dependence import depends_on
-from derive.steps.terms import terms, total
+from derive.steps.terms import total
 
 
 def without_constants(objective: Expr, parameters: Sequence[Expr], context: Context) -> Expr:

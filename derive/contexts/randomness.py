@@ -193,7 +193,7 @@ def _is_free(sym: Sym, glossary: Glossary) -> bool:
 def _is_usual_constant(averaged: set[Expr]) -> bool:
     """Whether all that is averaged is one letter such as c, as in E[c] = c."""
     first, *others = averaged
-    return not others and first in map(symbol, _CONSTANT_LETTERS - {"b"})
+    return not others and first in {symbol(letter) for letter in _CONSTANT_LETTERS - {"b"}}
 
 
 def _looks_random(sym: Sym, context: Context, *, beside_model: bool) -> bool:

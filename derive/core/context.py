@@ -108,6 +108,17 @@ class Autoregression:
 Law = IndependentRows | RandomVector | JointLaw | Autoregression
 
 
+def variables_of(law: Law) -> tuple[Name, ...]:
+    match law:
+        case IndependentRows():
+            return law.columns
+        case RandomVector():
+            return (law.vector.name,)
+        case Autoregression():
+            return (law.series, law.noise)
+    return law.variables
+
+
 @dataclass(frozen=True)
 class Fact:
     """An assumption, and the words in which a result states it ("X has full column rank")."""
@@ -147,6 +158,10 @@ class Context:
         for definition in reversed(self.definitions):
             table.setdefault(definition.head.name, []).append(definition)
         return table
+
+    @cached_property
+    def random_names(self) -> frozenset[Name]:
+        return frozenset(name for law in self.laws for name in variables_of(law))
 
     def meaning(self, use: Sym | Apply) -> Expr | None:
         """One level of definition unfolded, or None for a free name."""

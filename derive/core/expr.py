@@ -161,6 +161,7 @@ Builtin: TypeAlias = Literal[
     # Of random scalars or vectors. `Var` of a vector is its covariance matrix.
     "E", "Var", "Cov",
 ]  # fmt: skip
+MOMENTS: tuple[Builtin, ...] = ("E", "Var", "Cov")
 
 
 @_node
@@ -310,13 +311,33 @@ def as_number(expr: Expr) -> Fraction | None:
     return None
 
 
-def add(*terms: Expr) -> Expr:
-    flat = tuple(t for term in terms for t in (term.terms if isinstance(term, Add) else (term,)))
+def terms(expr: Expr) -> tuple[Expr, ...]:
+    return expr.terms if isinstance(expr, Add) else (expr,)
+
+
+def factors(expr: Expr) -> tuple[Expr, ...]:
+    return expr.factors if isinstance(expr, Mul) else (expr,)
+
+
+def unsigned(expr: Expr) -> Expr:
+    return expr.arg if isinstance(expr, Neg) else expr
+
+
+def is_call(expr: Expr, *functions: str) -> bool:
+    return isinstance(expr, Call) and expr.function in functions
+
+
+def is_moment(expr: Expr) -> bool:
+    return is_call(expr, *MOMENTS)
+
+
+def add(*parts: Expr) -> Expr:
+    flat = tuple(term for part in parts for term in terms(part))
     return Add(flat) if len(flat) > 1 else flat[0] if flat else ZERO
 
 
-def mul(*factors: Expr) -> Expr:
-    flat = tuple(f for one in factors for f in (one.factors if isinstance(one, Mul) else (one,)))
+def mul(*parts: Expr) -> Expr:
+    flat = tuple(factor for part in parts for factor in factors(part))
     return Mul(flat) if len(flat) > 1 else flat[0] if flat else ONE
 
 

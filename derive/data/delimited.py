@@ -11,6 +11,7 @@ import numpy as np
 from charset_normalizer import from_bytes
 
 from derive.core.errors import DataError
+from derive.core.wording import counted
 from derive.data.cells import (
     Columns,
     DecimalMark,
@@ -25,7 +26,7 @@ from derive.data.layout import (
     is_rule,
     trimmed_rows,
 )
-from derive.data.table import Table, counted
+from derive.data.table import Table
 from derive.data.written import typed_cells, written_columns
 
 _SEPARATORS = ("\t", ";", ",", "|", " ")

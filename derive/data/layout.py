@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from derive.core.errors import DataError
+from derive.core.wording import listing
 from derive.data.cells import (
     MISSING,
     read_number,
     tidy,
 )
-from derive.data.table import Table, listing, name_key
+from derive.data.table import Table, name_key
 
 HEADER_WITHIN = 100
 MOST_COLUMNS = 20_000

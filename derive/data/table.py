@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from derive.core.errors import DataError
+from derive.core.wording import counted, listing
 from derive.data.cells import (
     MISSING,
     Columns,
@@ -48,15 +49,6 @@ class Column:
 def name_key(name: str) -> str:
     """What is left of a column's name when case and spacing are set aside."""
     return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
-
-
-def listing(names: Iterable[str], most: int = 12) -> str:
-    shown = list(names)
-    return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def as_levels(name: str, values: Floats) -> Column:

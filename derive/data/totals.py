@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from derive.core.errors import DataError
+from derive.core.wording import listing
 from derive.data.cells import (
     Cells,
     Floats,
@@ -17,7 +18,7 @@ from derive.data.cells import (
     read_number,
     shown_mark,
 )
-from derive.data.table import Table, listing
+from derive.data.table import Table
 
 _STATISTICS: dict[str, tuple[str, Callable[[Floats], Any]]] = {
     "total": (r"(grand |sub-? ?)?totals?\b.*|.* total|sum|all|overall|Σ", np.sum),

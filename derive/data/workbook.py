@@ -9,6 +9,7 @@ import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from derive.core.errors import DataError
+from derive.core.wording import listing
 from derive.data.cells import Columns, DecimalMark, cell_text
 from derive.data.layout import (
     HEADER_WITHIN,
@@ -19,7 +20,7 @@ from derive.data.layout import (
     find_header,
     trimmed_rows,
 )
-from derive.data.table import Table, listing
+from derive.data.table import Table
 from derive.data.written import written_columns
 
 _MOST_UNPACKED_BYTES = 2 * 10**9

@@ -9,8 +9,9 @@ import numpy as np
 
 import numeric
 from derive.core.errors import DataError, ModelError
+from derive.core.wording import listing
 from derive.data.cells import Floats, TextCells
-from derive.data.table import Table, listing
+from derive.data.table import Table
 from derive.data.totals import without_totals
 from derive.fitting.figures import Figure, Findings, interval, labels, percent
 from derive.fitting.responses import counts

@@ -12,8 +12,9 @@ import numeric
 from derive.core.context import Context
 from derive.core.errors import ModelError
 from derive.core.expr import Expr, Name, Sym
+from derive.core.wording import listing
 from derive.data.cells import Floats
-from derive.data.table import Table, listing
+from derive.data.table import Table
 from derive.fitting.arithmetic import as_tree, evaluate
 from derive.fitting.syntax import Named, Node, Statement, names_in
 from derive.fitting.variables import Variables

@@ -6,7 +6,7 @@ import numpy as np
 
 import numeric
 from derive.core.errors import ModelError
-from derive.data.table import listing
+from derive.core.wording import listing
 from derive.fitting.curve import Curve
 from derive.fitting.figures import Figure, Findings, interval, labels, percent, test_columns
 from derive.fitting.models import FittedModel

@@ -8,10 +8,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from derive.core.errors import DataError, ModelError
+from derive.core.wording import counted, listing
 from derive.data.cells import Floats, TextCells
 from derive.data.frames import column_cells
 from derive.data.reading import read_table
-from derive.data.table import Table, counted, listing
+from derive.data.table import Table
 from derive.fitting.curve import Curve, checked_start, fit_curve
 from derive.fitting.regression import Kind, Regression, Sample
 from derive.fitting.responses import binomial_response, class_response, counts, measured_response

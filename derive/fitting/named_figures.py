@@ -12,7 +12,7 @@ from derive.contexts.standard import P, multiple, simple
 from derive.core.context import Context
 from derive.core.errors import ModelError
 from derive.core.expr import N, Name, Sym
-from derive.data.table import listing
+from derive.core.wording import listing
 from derive.fitting.curve import Curve
 from derive.fitting.models import FittedModel
 from derive.fitting.regression import Regression

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from derive.core.errors import DataError, ModelError
+from derive.core.wording import listing
 from derive.data.cells import Floats
-from derive.data.table import Column, listing
+from derive.data.table import Column
 from derive.fitting.design import side_by_side
 from derive.fitting.syntax import Function, Node
 from derive.fitting.variables import Variables

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numeric
 from derive.core.errors import ModelError
-from derive.data.table import listing
+from derive.core.wording import listing
 from derive.fitting.figures import Figure, Findings, checked_share, labels
 from derive.fitting.regression import Regression, Sample
 from derive.fitting.terms import Formula, Term, term_name

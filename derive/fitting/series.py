@@ -7,8 +7,9 @@ import numpy as np
 
 import numeric
 from derive.core.errors import DataError, ModelError
+from derive.core.wording import listing
 from derive.data.cells import Floats
-from derive.data.table import Table, listing
+from derive.data.table import Table
 from derive.fitting.syntax import Node
 from derive.fitting.variables import Variables
 from numeric.extended import rounded

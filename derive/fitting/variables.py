@@ -11,8 +11,9 @@ import numpy as np
 
 from derive.core.errors import DataError, ModelError
 from derive.core.expr import Expr, Name, Sym
+from derive.core.wording import listing
 from derive.data.cells import Floats, cell_text, number_label, tidy
-from derive.data.table import LOGICAL, Column, Table, as_levels, listing, name_key
+from derive.data.table import LOGICAL, Column, Table, as_levels, name_key
 from derive.fitting.arithmetic import ELEMENTARY, as_tree, evaluate
 from derive.fitting.syntax import Chain, Function, Label, Named, Node, Number, bare, names_in
 from numeric.extended import Extended, Values, rounded

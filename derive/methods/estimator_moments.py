@@ -20,6 +20,7 @@ from derive.core.expr import (
     Sym,
     as_number,
     call,
+    is_moment,
 )
 from derive.core.tree import children, walk
 from derive.methods.likelihood.information import with_law
@@ -28,7 +29,7 @@ from derive.methods.sampling import SampleModel
 from derive.steps import rules as r
 from derive.steps.rational import factored
 from derive.steps.record import Parameter
-from derive.steps.terms import is_call, tidy
+from derive.steps.terms import tidy
 from derive.steps.theorems import Theorem
 from derive.steps.working import Chain, Stated, Working
 
@@ -94,7 +95,7 @@ def _mean(work: Working, parameter: Parameter) -> bool:
 def _worked_out(work: Working, moment: Expr) -> Chain:
     reason = "Work it out from the moments of independent rows."
     line = work.chain(moment).apply(r.work_out().because(reason))
-    if any(is_call(node, "E", "Var", "Cov") for node in walk(line.right)):
+    if any(is_moment(node) for node in walk(line.right)):
         raise OutOfReachError("it needs a moment that is not known")
     return line
 

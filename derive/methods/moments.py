@@ -124,7 +124,7 @@ def _population(work: Working, model: SampleModel, moments: Sequence[Moment]) ->
     variance = atoms.tree(neat(sympy.expand(atoms.of(second.value - first.value**2))))
     difference = second.value - first.value**2
     work.model(Relation(call("Var", x), "=", difference), "The mean square, less the squared mean.")
-    work.chain(difference).apply(r.Rule(lambda *_: variance, reason="Simplify."))
+    work.chain(difference).apply(r.leading_to(variance, "Simplify."))
     return variance
 
 
@@ -147,7 +147,7 @@ def _matched(
         line.chain().apply(
             r.expand().inside().fine(),
             r.distribute_sums(),
-            r.Rule(lambda *_: square - mean**2, reason="Recognise the two moments."),
+            r.leading_to(square - mean**2, "Recognise the two moments."),
         )
         work.say("So matching the first two moments is matching the mean and the variance.")
         sides[1] = [variance, head]

@@ -12,7 +12,20 @@ from derive.contexts.families import family_named
 from derive.contexts.reading import as_text
 from derive.core.context import Context, Definition
 from derive.core.errors import ModelError
-from derive.core.expr import TWO, ZERO, Call, Const, Expr, N, Name, Pow, Relation, Sym, symbol
+from derive.core.expr import (
+    TWO,
+    ZERO,
+    Call,
+    Const,
+    Expr,
+    N,
+    Name,
+    Pow,
+    Relation,
+    Sym,
+    is_call,
+    symbol,
+)
 from derive.core.tree import children, free_symbols, names, walk
 from derive.methods.densities import check_identified, completed
 from derive.methods.sampling import SampleModel, base, renamed, smaller_first
@@ -20,7 +33,7 @@ from derive.notation.printer import latex, pretty
 from derive.notation.reader import read_chain, read_distribution, read_expression, read_name
 from derive.prove.prover import Proof, prove
 from derive.steps.record import Parameter
-from derive.steps.terms import Term, is_call, tidy
+from derive.steps.terms import Term, tidy
 
 MOST_PARAMETERS = 12
 # f(x) =, f(x; theta) =, p(y_i | a, b) = or P(X = x) =

@@ -1,10 +1,9 @@
 """What a formula depends on, once its names are seen through."""
 
 from derive.contexts.building import reached
-from derive.core.context import Autoregression, Context, IndependentRows, JointLaw, RandomVector
-from derive.core.expr import TWO, Apply, Call, Expr, Name, Pow, Sym
+from derive.core.context import Context
+from derive.core.expr import TWO, Apply, Call, Expr, Pow, Sym, is_moment
 from derive.core.tree import children, free_symbols, names
-from derive.steps.terms import is_call
 
 
 def depends_on(expr: Expr, variable: Expr, context: Context) -> bool:
@@ -22,27 +21,14 @@ def mentions(expr: Expr, part: Expr) -> bool:
 
 
 def is_random(expr: Expr, context: Context) -> bool:
-    if is_call(expr, "E", "Var", "Cov"):
+    if is_moment(expr):
         return False
     if isinstance(expr, Sym | Apply):
-        if expr.name in random_names(context):
+        if expr.name in context.random_names:
             return True
         if (body := context.meaning(expr)) is not None:
             return is_random(body, context)
     return any(is_random(child, context) for child in children(expr))
-
-
-def random_names(context: Context) -> set[Name]:
-    found: set[Name] = set()
-    for law in context.laws:
-        match law:
-            case IndependentRows(columns) | JointLaw(columns):
-                found.update(columns)
-            case RandomVector(vector):
-                found.add(vector.name)
-            case Autoregression(series, noise):
-                found.update((series, noise))
-    return found
 
 
 def stands_for(use: Expr, context: Context) -> Expr | None:

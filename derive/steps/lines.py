@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
-from derive.core.expr import Expr, Relation
+from derive.core.expr import Expr, Relation, terms
 from derive.notation.printer import latex
 from derive.steps.checking import StepError
 from derive.steps.record import (
@@ -18,7 +18,7 @@ from derive.steps.record import (
 )
 from derive.steps.rules.calculus import taylor_polynomial
 from derive.steps.rules.rule import Formula, Known, Rule, Rules, flattened, listed
-from derive.steps.terms import terms, tidy, total, zero_like
+from derive.steps.terms import tidy, total, zero_like
 
 if TYPE_CHECKING:
     from derive.steps.working import Working

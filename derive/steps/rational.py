@@ -6,10 +6,10 @@ from math import prod
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from derive.core.expr import Add, Expr, Neg
+from derive.core.expr import Add, Expr, Neg, terms
 from derive.core.shapes import is_scalar
 from derive.core.tree import walk
-from derive.steps.terms import Term, positive_first, spelling, terms, total
+from derive.steps.terms import Term, positive_first, spelling, total
 
 _Ratio = tuple[fmpq_mpoly, fmpq_mpoly]
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from derive.core.expr import (
+    MOMENTS,
     ONE,
     ZERO,
     Add,
@@ -27,7 +28,10 @@ from derive.core.expr import (
     add,
     as_expr,
     as_number,
+    is_call,
     mul,
+    terms,
+    unsigned,
 )
 from derive.core.shapes import is_scalar, shape_of
 from derive.core.tree import children, free_symbols, map_children, rename_index, walk, with_children
@@ -159,10 +163,6 @@ class Term:
         return (*kept, next(filter(is_identity, self.matrices)))
 
 
-def terms(expr: Expr) -> tuple[Expr, ...]:
-    return expr.terms if isinstance(expr, Add) else (expr,)
-
-
 def signed_terms(expr: Expr) -> list[Term]:
     """The terms of a sum, with the brackets of a + (b + c) and a − (b + c) opened."""
     if isinstance(expr, Add):
@@ -220,10 +220,6 @@ def is_zero(expr: Expr) -> bool:
 
 def is_identity(expr: Expr) -> bool:
     return isinstance(expr, Filled) and expr.kind == "identity"
-
-
-def is_call(expr: Expr, *functions: str) -> bool:
-    return isinstance(expr, Call) and expr.function in functions
 
 
 def spliced(expr: Expr, change: Change) -> Expr:
@@ -299,9 +295,7 @@ def _settled(expr: Expr) -> Expr:
 
 def _is_wide(factor: Expr) -> bool:
     """Whether a book sets this after a fraction, as in (1/n) Σ x_i, and not on top of it."""
-    return isinstance(factor, Ranged | Derivative) or is_call(
-        factor, "log", "exp", "E", "Var", "Cov", "tr"
-    )
+    return isinstance(factor, Ranged | Derivative) or is_call(factor, "log", "exp", "tr", *MOMENTS)
 
 
 def _in_order(powers: list[tuple[Expr, int]]) -> list[Expr]:
@@ -314,7 +308,7 @@ def _in_order(powers: list[tuple[Expr, int]]) -> list[Expr]:
             return rank, repr(base)
         if not isinstance(base, Sym):
             # A deviation keeps its place, as in (x_i − x̄)y_i. Other brackets go last.
-            deviation = rank == 4 and [type(_unsigned(t)) for t in terms(base)] == [Sym, Sym]
+            deviation = rank == 4 and [type(unsigned(t)) for t in terms(base)] == [Sym, Sym]
             return rank, "~" if isinstance(base, Add) and not deviation else ""
         letter = base.name.base
         if rank == 3:
@@ -332,7 +326,7 @@ def _rank(base: Expr) -> int:
     if isinstance(base, Ranged | Derivative):
         return 6
     if any(
-        isinstance(part, Call) and part.function != "sqrt" for part in map(_unsigned, terms(base))
+        isinstance(part, Call) and part.function != "sqrt" for part in map(unsigned, terms(base))
     ):
         return 5
     if isinstance(base, Const) or symbols <= {N} or (N in symbols and _is_count(base)):
@@ -341,10 +335,6 @@ def _rank(base: Expr) -> int:
         return 4
     statistic = not isinstance(base, Sym) or base.name.accent == "bar" or base.name.base.isupper()
     return 3 if statistic else 2
-
-
-def _unsigned(term: Expr) -> Expr:
-    return term.arg if isinstance(term, Neg) else term
 
 
 def _is_count(base: Expr) -> bool:

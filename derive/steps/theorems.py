@@ -87,10 +87,6 @@ class Theorem(_Cited, Enum):
         "In a regular model no unbiased estimator has a variance below the inverse information.",
         1,
     )
-    CAUCHY_SCHWARZ = (
-        "the Cauchy–Schwarz inequality",
-        "A squared covariance is at most the product of the two variances.",
-    )
     SCORE_MEAN = (
         "the score identity",
         "In a regular model the score has mean zero at the true value.",

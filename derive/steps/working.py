@@ -9,7 +9,7 @@ from typing import overload
 from derive.contexts.reading import with_assumption
 from derive.core.context import Context, Definition, Fact
 from derive.core.errors import OutOfReachError
-from derive.core.expr import Apply, Expr, Relation, Sym
+from derive.core.expr import Apply, Expr, Relation, Sym, is_call
 from derive.notation.printer import latex
 from derive.notation.reader import read, read_chain, read_definition, read_name
 from derive.steps.checking import StepError, check, distinct_conditions
@@ -26,7 +26,6 @@ from derive.steps.record import (
     Step,
 )
 from derive.steps.rules.rule import Formula, Known, formula
-from derive.steps.terms import is_call
 from derive.steps.theorems import Theorem
 
 __all__ = ["Chain", "Equation", "Line", "Stated", "Trial", "Working"]

@@ -48,7 +48,7 @@ def _gradient(work: Working, log_likelihood: Expr) -> tuple[Chain, Chain]:
     in_log_odds = work.context.meaning(head) or head
     line = work.define(Definition(head, log_likelihood), "The log-likelihood, as before.").chain()
     reason = r"The log-odds $\log p_i - \log(1 - p_i)$ is $\mathbf{x}_i'\boldsymbol{\beta}$."
-    line = line.apply(r.Rule(lambda *_: in_log_odds, reason=reason).key())
+    line = line.apply(r.leading_to(in_log_odds, reason).key())
     line.result("log-likelihood in matrices")
     work.section("The gradient")
     by_rows = work.chain(Derivative(head, work.read(r"\beta"))).apply(
@@ -78,7 +78,7 @@ def _hessian(work: Working, gradient: Chain) -> Chain:
     row = work.read("x_i")
     squares = Sum(work.read("p_i (1 - p_i)") * (row.T * direction) ** 2, symbol("i"), ONE, N)
     work.chain(direction.T * work.read("X'WX") * direction).apply(
-        r.Rule(lambda *_: squares, reason="For any direction, write the form as a sum.").key(),
+        r.leading_to(squares, "For any direction, write the form as a sum.").key(),
         r.sign(">=", "Each term is a positive weight times a square.").key(),
     )
     reason = r"With full rank, some $\mathbf{x}_i'\mathbf{v}$ is not zero unless $\mathbf{v}$ is."

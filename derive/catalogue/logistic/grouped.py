@@ -3,10 +3,9 @@
 from derive.catalogue.index import topic
 from derive.contexts.building import declaring, defining, matrix, ranging, requiring, with_laws
 from derive.core.context import Context, IndependentRows
-from derive.core.expr import ONE, Add, Derivative, N, Name, Relation, call, symbol
+from derive.core.expr import ONE, Add, Derivative, N, Name, Relation, call, symbol, terms
 from derive.steps import rules as r
 from derive.steps.record import Derivation
-from derive.steps.terms import terms
 from derive.steps.working import Line, Working
 
 

@@ -4,7 +4,7 @@ from derive.core.context import Context
 from derive.core.expr import ONE, Add, Call, Entry, Expr, Neg, Stack, Sym, call, mul, symbol
 from derive.core.shapes import shape_of
 from derive.core.tree import map_children, substitute
-from derive.steps.rules.rule import Rule, formula
+from derive.steps.rules.rule import Rule, formula, on_each_part
 from derive.steps.terms import Term, everywhere, quotient
 
 ROW = symbol("i")
@@ -55,4 +55,4 @@ def separate_roots() -> Rule:
             return mul(*(call("sqrt", base) for base in Term.of(node.args[0]).bases))
         return node
 
-    return Rule(lambda expr, _: everywhere(expr, split), reason="The root of a product.")
+    return on_each_part(split, "The root of a product.")

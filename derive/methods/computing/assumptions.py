@@ -7,7 +7,8 @@ from derive.contexts.randomness import law_of
 from derive.core.context import Autoregression, Context, IndependentRows, RandomVector
 from derive.core.expr import Add, Call, Div, Expr, Mul, Name, Pow, Sum, Sym, as_number
 from derive.core.tree import children, free_symbols, walk
-from derive.steps.dependence import is_random
+from derive.core.wording import with_and
+from derive.steps.dependence import is_random, stands_for
 
 _FAMILIES = {"bernoulli": "the Bernoulli law", "poisson": "the Poisson law"}
 _NO_POLYNOMIAL = 1000
@@ -24,7 +25,7 @@ def degree(expr: Expr, context: Context) -> int:
     match expr:
         case Mul():
             return sum(parts)
-        case Pow(Sym() as root, exponent) if (square := _under_root(root, context)) is not None:
+        case Pow(Sym() as root, exponent) if (square := stands_for(root**2, context)) is not None:
             halves = as_number(exponent)
             return degree(Pow(square, exponent / 2), context) if halves else _NO_POLYNOMIAL
         case Pow(_, exponent):
@@ -42,16 +43,9 @@ def is_polynomial(moment: Call, context: Context) -> bool:
     return all(degree(arg, context) < _NO_POLYNOMIAL for arg in moment.args)
 
 
-def _under_root(name: Sym, context: Context) -> Expr | None:
-    body = context.meaning(name)
-    return body.args[0] if isinstance(body, Call) and body.function == "sqrt" else None
-
-
 def assumptions_behind(moments: Iterable[Call], context: Context) -> str:
     """Such as "independence and equal variance". Empty if no law is known."""
-    found = dict.fromkeys(word for moment in moments for word in _behind(moment, context))
-    *others, last = found or [""]
-    return f"{', '.join(others)} and {last}" if others else last
+    return with_and(dict.fromkeys(word for moment in moments for word in _behind(moment, context)))
 
 
 def _behind(moment: Call, context: Context) -> Iterator[str]:

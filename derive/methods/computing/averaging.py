@@ -8,6 +8,7 @@ from derive.contexts.randomness import law_of
 from derive.core.context import Context, IndependentRows, JointLaw, Law
 from derive.core.errors import OutOfReachError
 from derive.core.expr import (
+    MOMENTS,
     Add,
     Call,
     Expr,
@@ -19,7 +20,9 @@ from derive.core.expr import (
     Sym,
     as_number,
     call,
+    is_call,
     mul,
+    terms,
 )
 from derive.core.shapes import is_scalar
 from derive.core.tree import children, names, walk
@@ -32,7 +35,7 @@ from derive.steps.dependence import is_random, stands_for
 from derive.steps.rules.arithmetic import expanded
 from derive.steps.rules.matrices import transposed
 from derive.steps.rules.rule import listed
-from derive.steps.terms import Term, is_call, product, rebuilt, spelling, terms, tidy
+from derive.steps.terms import Term, product, rebuilt, spelling, tidy
 
 Plan = Callable[[Route], None]
 _MOST_LEMMAS = 5
@@ -48,7 +51,7 @@ _QUADRATIC_FORM = (
 
 def moments_in(expr: Expr) -> Iterator[Call]:
     """The outermost E, Var and Cov."""
-    if isinstance(expr, Call) and is_call(expr, "E", "Var", "Cov"):
+    if isinstance(expr, Call) and expr.function in MOMENTS:
         yield expr
     else:
         for child in children(expr):
@@ -99,7 +102,7 @@ def _openings(line: Expr, context: Context) -> Iterator[r.Rule]:
 
 def _inside(change: Callable[[Call, Context], Expr], reason: str) -> r.Rule:
     def rewrite(expr: Expr, context: Context) -> Expr:
-        if isinstance(expr, Call) and is_call(expr, "E", "Var", "Cov"):
+        if isinstance(expr, Call) and expr.function in MOMENTS:
             return change(expr, context)
         return rebuilt(expr, lambda child: rewrite(child, context))
 

@@ -29,11 +29,12 @@ from derive.methods.computing.averaging import average, moments_in
 from derive.methods.computing.derivatives import differentiate
 from derive.methods.computing.moves import can_expand, defined_in, opening
 from derive.methods.computing.reducing import reduce_to
-from derive.methods.computing.route import Route, leading_to
+from derive.methods.computing.route import Route
 from derive.methods.computing.series import autocovariance_equations
 from derive.steps import rules as r
 from derive.steps.dependence import stands_for
 from derive.steps.record import Derivation
+from derive.steps.rules.rule import leading_to
 from derive.steps.terms import is_zero, spelling, tidy
 from derive.steps.working import Chain, Working
 

@@ -8,7 +8,7 @@ from derive.algebra.tidy.spelling import length
 from derive.algebra.unfolding import has_moments
 from derive.core.context import Context
 from derive.core.errors import ShapeError
-from derive.core.expr import Add, Div, Expr, Mul, Sum, Sym, mul
+from derive.core.expr import Add, Div, Expr, Mul, Sum, Sym, is_call, mul
 from derive.core.shapes import is_scalar
 from derive.core.tree import children, walk
 from derive.methods.computing.columns import sum_rules
@@ -24,7 +24,7 @@ from derive.steps import rules as r
 from derive.steps.rational import factored
 from derive.steps.rules.arithmetic import expanded
 from derive.steps.rules.rule import listed, remembered_value
-from derive.steps.terms import Term, is_call, is_zero, product, spelling, tidy
+from derive.steps.terms import Term, is_zero, product, spelling, tidy
 
 
 def reduce_to(route: Route, goal: Expr) -> bool:

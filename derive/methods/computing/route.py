@@ -12,6 +12,7 @@ from derive.core.errors import OutOfReachError, ShapeError
 from derive.core.expr import Expr, Relation
 from derive.steps.record import Detail
 from derive.steps.rules import Rule
+from derive.steps.rules.rule import leading_to
 from derive.steps.terms import spelling
 from derive.steps.working import Chain, Working
 
@@ -94,8 +95,3 @@ class Route:
                 chain = chain.apply(replace(rule, detail=move.detail))
             skipped = f"{skipped}{move.reason} " if trial.failed else ""
         return chain
-
-
-def leading_to(line: Expr, reason: str) -> Rule:
-    """A step to a line that has been computed already."""
-    return Rule(lambda *_: line, reason=reason)

@@ -1,13 +1,13 @@
 """The autocovariances of an autoregression of fixed order, from its own equations."""
 
 from derive.core.context import Autoregression
-from derive.core.expr import Expr, Sym, as_expr, as_number, call, symbol
+from derive.core.expr import Expr, Sym, as_expr, as_number, call, is_call, symbol
 from derive.core.tree import walk
-from derive.methods.computing.route import Route, leading_to
+from derive.methods.computing.route import Route
 from derive.notation.printer import latex
 from derive.steps import rules as r
-from derive.steps.rules.rule import remembered_value
-from derive.steps.terms import is_call, product, tidy, total
+from derive.steps.rules.rule import leading_to, remembered_value
+from derive.steps.terms import product, tidy, total
 
 _LONGEST_LAG = 4
 

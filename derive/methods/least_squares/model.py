@@ -7,14 +7,28 @@ from itertools import chain, count
 from typing import Literal
 
 from derive.core.context import Context, Definition, Fact
-from derive.core.expr import ONE, ZERO, Accent, Expr, N, Name, Relation, Sum, Sym, add, mul, symbol
+from derive.core.expr import (
+    ONE,
+    ZERO,
+    Accent,
+    Expr,
+    N,
+    Name,
+    Relation,
+    Sum,
+    Sym,
+    add,
+    mul,
+    symbol,
+    terms,
+)
 from derive.core.shapes import is_scalar
 from derive.core.tree import free_symbols, names, substitute
 from derive.notation.printer import latex
 from derive.steps.dependence import mentions
 from derive.steps.record import Estimator, Parameter
 from derive.steps.rules.calculus import derivative
-from derive.steps.terms import negated, product, terms, tidy, zero_like
+from derive.steps.terms import negated, product, tidy, zero_like
 
 ROW = symbol("i")
 ERROR_NAMES = (Name("epsilon"), Name("eta"))

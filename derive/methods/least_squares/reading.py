@@ -17,7 +17,10 @@ from derive.core.expr import (
     Name,
     Ranged,
     Sym,
+    is_call,
+    is_moment,
     symbol,
+    terms,
 )
 from derive.core.shapes import is_scalar
 from derive.core.tree import children, free_symbols, names, substitute, walk
@@ -27,7 +30,7 @@ from derive.notation.printer import pretty
 from derive.notation.reader import read, read_expression, read_name
 from derive.steps.dependence import mentions
 from derive.steps.record import Parameter
-from derive.steps.terms import Term, is_call, terms, total
+from derive.steps.terms import Term, total
 
 MOST_PARAMETERS = 24
 _ERRORS = ("epsilon", "varepsilon", "e")
@@ -206,7 +209,7 @@ def _require_smooth(model: SquaresModel) -> None:
         varying = isinstance(node, Ranged) and mentions(
             node, total([model.response, *model.symbols])
         )
-        if varying or isinstance(node, Apply | Derivative) or is_call(node, "E", "Var", "Cov"):
+        if varying or isinstance(node, Apply | Derivative) or is_moment(node):
             raise ModelError(f"A model cannot hold {pretty(node)}. Write out the formula of a row.")
         if is_call(node, "abs") and mentions(node, total(model.symbols)):
             raise ModelError(

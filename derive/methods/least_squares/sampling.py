@@ -89,5 +89,5 @@ def _linear_form(squares: SumSquares, estimate: Expr, multipliers: dict[Expr, Ex
     multipliers[estimate] = head
     weighted = model.summed(product(head, response))
     rest = ZERO if not model.penalty else worked_out(estimate - weighted, work.context)
-    rule = r.Rule(lambda *_: total([weighted, rest]), reason="Gather the terms in each response.")
+    rule = r.leading_to(total([weighted, rest]), "Gather the terms in each response.")
     return work.chain(estimate).apply(rule)

@@ -16,6 +16,7 @@ from derive.core.expr import (
     Sum,
     Sym,
     add,
+    terms,
 )
 from derive.core.tree import free_symbols, substitute, walk
 from derive.methods.least_squares.centring import Centring
@@ -26,7 +27,7 @@ from derive.steps.dependence import mentions
 from derive.steps.record import Estimator
 from derive.steps.rules.rule import listed
 from derive.steps.systems import eliminate
-from derive.steps.terms import Term, positive_first, product, terms, tidy, total
+from derive.steps.terms import Term, positive_first, product, tidy, total
 from derive.steps.working import Chain, Equation, Working
 
 

@@ -9,13 +9,13 @@ import sympy
 
 from derive.contexts.families import MEDIAN
 from derive.core.errors import ModelError
-from derive.core.expr import ONE, ZERO, Apply, Expr, Extreme, Neg, Relation, Sym, call
+from derive.core.expr import ONE, ZERO, Apply, Expr, Extreme, Neg, Relation, Sym, call, is_call
 from derive.core.tree import names, substitute, walk
 from derive.methods.sampling import SampleModel, defining
 from derive.notation.printer import latex, pretty
 from derive.prove.prover import Proof, prove
 from derive.steps.record import Parameter
-from derive.steps.terms import is_call, tidy
+from derive.steps.terms import tidy
 from derive.steps.theorems import Theorem
 from derive.steps.working import Chain, Working
 

@@ -112,7 +112,7 @@ def _negative_definite(work: Working, model: SampleModel, matrix: Matrix) -> Non
             (a, b), (c, d) = ([atoms.of(cell) for cell in row] for row in block)
             minor = atoms.tree(neat(a * d - b * c))
             work.chain(call("det", Grid(block))).apply(
-                r.Rule(lambda *_: minor, reason="Multiply out."),  # noqa: B023
+                r.leading_to(minor, "Multiply out."),
                 r.sign(">", "The determinant of its block is positive."),
             )
     work.say("So the Hessian is negative definite at the estimate, which is a maximum.")
@@ -158,9 +158,9 @@ def _quadratic_form(work: Working, model: SampleModel, hessian: Matrix, name: Ex
         model.total(factorised(total(summand), model)), work.context
     )
     work.chain(direction.T * name * direction).apply(
-        r.Rule(
-            lambda *_: weights_first(squares, model),
-            reason="For any direction, multiply out and factorise.",
+        r.leading_to(
+            weights_first(squares, model),
+            "For any direction, multiply out and factorise.",
         ).key(),
         r.sign("<=", "Each term is a positive weight times a square.").key(),
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from derive.algebra.unfolding import unfolded
 from derive.core.context import Definition, Fact
 from derive.core.errors import ModelError
-from derive.core.expr import MINUS_ONE, ZERO, Expr, Grid, Name, Pow, Relation, Sym
+from derive.core.expr import MINUS_ONE, ZERO, Expr, Grid, Name, Pow, Relation, Sym, is_call
 from derive.core.shapes import shape_of
 from derive.core.tree import walk
 from derive.methods.estimator_moments import mean_and_variance
@@ -25,7 +25,7 @@ from derive.methods.sampling import SampleModel, defining
 from derive.methods.solving import Elimination
 from derive.notation.printer import latex
 from derive.steps.record import Derivation, Estimator, Parameter
-from derive.steps.terms import Term, is_call
+from derive.steps.terms import Term
 from derive.steps.working import Stated, Working
 
 _WHY = "The estimate is the value of the parameters under which the data are most likely."

@@ -87,9 +87,9 @@ def _by_moments(work: Working, model: SampleModel, first: Derivatives, observed:
     for k, m in _upper(observed):
         if model.is_random(observed[k][m]):
             work.chain(call("E", observed[k][m])).apply(
-                r.Rule(
-                    lambda *_, k=k, m=m: expected[k][m],
-                    reason="Expectation is linear. Put in the moments.",
+                r.leading_to(
+                    expected[k][m],
+                    "Expectation is linear. Put in the moments.",
                 )
             )
     return expected
@@ -189,5 +189,5 @@ def _inverted(work: Working, model: SampleModel, inverse: Expr, expected: Matrix
         return [neat(cell / determinant) for cell in adjugate]
 
     inverted = mapped(expected, [atoms.tree(cell) for cell in bounded(cells)])
-    work.chain(inverse).apply(r.Rule(lambda *_: as_formula(inverted), reason="Invert it."))
+    work.chain(inverse).apply(r.leading_to(as_formula(inverted), "Invert it."))
     return [row[k] for k, row in enumerate(inverted)]

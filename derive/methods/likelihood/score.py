@@ -20,13 +20,14 @@ from derive.core.expr import (
     Product,
     Sum,
     call,
+    terms,
 )
 from derive.core.tree import free_symbols, map_children, walk
 from derive.methods.sampling import SampleModel
 from derive.methods.symbolic import bounded
 from derive.steps import rules as r
 from derive.steps.rational import factored
-from derive.steps.terms import Term, everywhere, merged, signed_terms, terms, total
+from derive.steps.terms import Term, merged, signed_terms, total
 from derive.steps.working import Chain, Working
 
 
@@ -52,9 +53,9 @@ def log_likelihood(work: Working, model: SampleModel) -> Chain:
     squares: list[Expr] = [s for s in model.symbols if isinstance(s, Pow)]
     squares += [column**2 for column in model.covariates if _may_be_negative(column, model)]
     line = line.apply(
-        r.Rule(
-            lambda *_: model.total(call("log", model.density)),
-            reason="The log of a product is the sum of the logs.",
+        r.leading_to(
+            model.total(call("log", model.density)),
+            "The log of a product is the sum of the logs.",
         ),
         r.together(r.expand_logs(*squares), _powers_apart(model), r.collect()).because(
             "Logs turn factors into terms, and bring exponents down."
@@ -81,7 +82,7 @@ def _powers_apart(model: SampleModel) -> r.Rule:
         split = sympy.expand_power_base(value)
         return atoms.tree(split) if split.is_Mul else node
 
-    return r.Rule(lambda expr, _: everywhere(expr, apart), reason="")
+    return r.on_each_part(apart, "")
 
 
 def score(work: Working, model: SampleModel, line: Chain, by: tuple[Expr, ...]) -> Derivatives:
@@ -191,7 +192,7 @@ def _summands_simplified(model: SampleModel) -> r.Rule:
         return replace(node, body=shorter)
 
     return r.together(
-        r.Rule(lambda expr, _: everywhere(expr, simpler), reason=""),
+        r.on_each_part(simpler, ""),
         r.pull_constants(),
         r.Rule(lambda expr, _: weights_first(expr, model), reason=""),
         reason="Simplify each term.",
@@ -212,5 +213,5 @@ def _link_slope(work: Working, model: SampleModel, link: Definition, by: Expr) -
         rest = atoms.tree(bounded(lambda: sympy.factor(sympy.expand(slope / divisor))))  # noqa: B023
         if not calls(rest) and calls(line.right):
             folded = weights_first((Term.of(factor) * Term.of(rest)).expr, model)
-            return line.apply(r.Rule(lambda *_: folded, reason="Recognise its own definition."))  # noqa: B023
+            return line.apply(r.leading_to(folded, "Recognise its own definition."))
     return line

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from derive.data.table import counted, listing
+from derive.core.wording import counted, listing
 from derive.fitting.association import Association
 from derive.render.page import Page, Verbatim
 from derive.render.pages.findings import derivation_pointer, findings_blocks

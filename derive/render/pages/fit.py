@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from derive.data.table import counted, listing
+from derive.core.wording import counted, listing
 from derive.fitting.figures import Figure, Findings, labels
 from derive.fitting.models import FittedModel
 from derive.fitting.regression import LIKELIHOOD_KINDS, Regression

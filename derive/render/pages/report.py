@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from derive.core.wording import counted
 from derive.notation.printer import pretty
 from derive.notes.findings import OUTCOMES, Finding, Outcome, Proofreading, Ruling
 from derive.render.page import (
@@ -115,7 +116,7 @@ def _summary(result: Proofreading) -> str:
     counts = ", ".join(
         f"{result.count(outcome):,} {outcome or 'with nothing to check'}" for outcome in OUTCOMES
     )
-    return f"{links:,} link{'s' * (links != 1)} in {files} file{'s' * (files != 1)}: {counts}."
+    return f"{counted(links, 'link')} in {counted(files, 'file')}: {counts}."
 
 
 def _link(finding: Finding) -> str:

@@ -45,15 +45,14 @@ from derive.steps.rules.expectations import (
     trace_linearity,
     variance_as_means,
 )
-from derive.steps.rules.joining import at_once
 from derive.steps.rules.lags import positive_lags, telescope
 from derive.steps.rules.logarithms import (
     combine_logs,
     combine_powers,
     expand_exponentials,
     expand_logs,
+    expit_as_fraction,
 )
-from derive.steps.rules.logistic_function import expit_as_fraction
 from derive.steps.rules.matrices import (
     as_trace,
     cancel_inverses,
@@ -65,7 +64,7 @@ from derive.steps.rules.matrices import (
     trace_of_identity,
     transposes,
 )
-from derive.steps.rules.naming import fold, substitute, unfold, vanish
+from derive.steps.rules.naming import absorb, fold, substitute, unfold, vanish
 from derive.steps.rules.pairs import all_pairs, split_diagonal
 from derive.steps.rules.presenting import (
     ascending,
@@ -76,7 +75,7 @@ from derive.steps.rules.presenting import (
     multiply_exponents,
     split_roots,
 )
-from derive.steps.rules.rule import EquationRule, Rule, together
+from derive.steps.rules.rule import EquationRule, Rule, at_once, leading_to, on_each_part, together
 from derive.steps.rules.stacking import stack, write_entries
 from derive.steps.rules.sums import (
     collapse_delta,
@@ -93,7 +92,6 @@ from derive.steps.rules.sums import (
     swap_sums,
     write_out,
 )
-from derive.steps.rules.weights import absorb
 
 __all__ = [
     "EquationRule",
@@ -142,6 +140,7 @@ __all__ = [
     "group",
     "independence",
     "invert_function",
+    "leading_to",
     "linearity",
     "lowest_terms",
     "mean_square",
@@ -152,6 +151,7 @@ __all__ = [
     "move_left",
     "multiply_both",
     "multiply_exponents",
+    "on_each_part",
     "positive_lags",
     "pull_constants",
     "put",

@@ -9,6 +9,7 @@ from math import gcd, lcm
 from derive.algebra.tidy import worked_out
 from derive.core.context import Context
 from derive.core.expr import (
+    MOMENTS,
     TWO,
     Add,
     Call,
@@ -20,7 +21,9 @@ from derive.core.expr import (
     Sum,
     Transpose,
     add,
+    is_call,
     mul,
+    terms,
 )
 from derive.core.shapes import is_scalar, shape_of
 from derive.core.tree import walk
@@ -28,23 +31,21 @@ from derive.notation.printer import latex
 from derive.steps.dependence import mentions
 from derive.steps.rational import factored
 from derive.steps.rules.matrices import transposed
-from derive.steps.rules.rule import Formula, Rule, formula, listed
+from derive.steps.rules.rule import Formula, Rule, formula, listed, on_each_part
 from derive.steps.terms import (
     Term,
     everywhere,
-    is_call,
     merged,
     negated,
     positive_first,
     rebuilt,
     signed_terms,
     spelling,
-    terms,
     tidy,
     total,
 )
 
-_LINEAR = ("E", "Var", "Cov", "tr")
+_LINEAR = (*MOMENTS, "tr")
 _HIGHEST_POWER = 8
 
 
@@ -225,7 +226,7 @@ def combine_fractions() -> Rule:
         below = common_denominator(parts)
         return node if below == Term() else Div(total(part * below for part in parts), below.expr)
 
-    return Rule(lambda expr, _: everywhere(expr, combined), reason="Use a common denominator.")
+    return on_each_part(combined, "Use a common denominator.")
 
 
 def common_denominator(parts: list[Term]) -> Term:

@@ -3,8 +3,8 @@
 from derive.core.expr import ONE, Entry, Expr, Mul, Stack, Sum, Transpose, Unit, add, mul
 from derive.core.shapes import shape_of
 from derive.core.tree import free_symbols, fresh_index, substitute
-from derive.steps.rules.rule import Rule
-from derive.steps.terms import Term, everywhere, product
+from derive.steps.rules.rule import Rule, on_each_part
+from derive.steps.terms import Term, product
 
 
 def as_product() -> Rule:
@@ -16,7 +16,7 @@ def as_product() -> Rule:
         row, *column = map(Unit, node.indices, shape_of(node.matrix))
         return mul(row.T, node.matrix, *column)
 
-    return Rule(lambda expr, _: everywhere(expr, picked), reason="Unit vectors pick out an entry.")
+    return on_each_part(picked, "Unit vectors pick out an entry.")
 
 
 def entry_as_sum() -> Rule:
@@ -32,7 +32,7 @@ def entry_as_sum() -> Rule:
                 return product(term.scalar.expr, Sum(body, index, ONE, shape_of(first)[1]))
         return node
 
-    return Rule(lambda expr, _: everywhere(expr, summed), reason="Multiply a row by a column.")
+    return on_each_part(summed, "Multiply a row by a column.")
 
 
 def _entry(matrix: Expr, *indices: Expr) -> Expr:

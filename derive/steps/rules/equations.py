@@ -18,6 +18,7 @@ from derive.core.expr import (
     Sum,
     call,
     mul,
+    terms,
 )
 from derive.core.tree import substitute
 from derive.notation.printer import latex
@@ -34,7 +35,6 @@ from derive.steps.terms import (
     rebuilt,
     signed_terms,
     spelling,
-    terms,
     tidy,
     total,
     zero_like,

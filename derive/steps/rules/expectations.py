@@ -7,7 +7,21 @@ from functools import lru_cache
 from derive.algebra.equivalence import equivalent
 from derive.algebra.tidy import worked_out
 from derive.core.context import Autoregression, Context
-from derive.core.expr import TWO, Add, Call, Expr, Neg, Relation, Sum, Sym, call, mul
+from derive.core.expr import (
+    TWO,
+    Add,
+    Call,
+    Expr,
+    Relation,
+    Sum,
+    Sym,
+    call,
+    is_call,
+    is_moment,
+    mul,
+    terms,
+    unsigned,
+)
 from derive.core.shapes import is_scalar
 from derive.core.tree import free_symbols, fresh_index, substitute, walk
 from derive.steps.dependence import is_random
@@ -16,11 +30,9 @@ from derive.steps.rules.rule import Rule, listed
 from derive.steps.terms import (
     Term,
     everywhere,
-    is_call,
     positive_first,
     product,
     rebuilt,
-    terms,
     tidy,
     total,
     zero_like,
@@ -185,7 +197,7 @@ def autocovariances() -> Rule:
             match law, first, second:
                 case Autoregression(series), Sym(a, (s,)), Sym(b, (t,)) if a == b == series:
                     lag = positive_first(tidy(s - t))
-                    return Sym(law.autocovariance, (lag.arg if isinstance(lag, Neg) else lag,))
+                    return Sym(law.autocovariance, (unsigned(lag),))
         return node
 
     reason = "The series is stationary, so a covariance depends only on the lag."
@@ -196,12 +208,12 @@ def moments() -> Rule:
     """Puts in the model's value for each E, Var and Cov, and quotes the values used."""
 
     def rewrite(expr: Expr, context: Context) -> Expr:
-        if is_call(expr, "E", "Var", "Cov"):
+        if is_moment(expr):
             return _moment(expr, context)
         return rebuilt(expr, lambda child: rewrite(child, context))
 
     def reason(before: Expr, _: Expr, context: Context) -> str:
-        found = dict.fromkeys(node for node in walk(before) if is_call(node, "E", "Var", "Cov"))
+        found = dict.fromkeys(node for node in walk(before) if is_moment(node))
         values = [Relation(node, "=", _moment(node, context)) for node in found]
         return f"By the model, {listed(values)}."
 

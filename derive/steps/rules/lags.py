@@ -3,7 +3,7 @@
 from derive.core.context import Autoregression, Context
 from derive.core.expr import Add, Expr, Neg, Sum, Sym
 from derive.core.tree import names, substitute
-from derive.steps.rules.rule import Rule
+from derive.steps.rules.rule import Rule, on_each_part
 from derive.steps.terms import everywhere, positive_first, tidy, total
 
 
@@ -36,4 +36,4 @@ def telescope() -> Rule:
         return node
 
     reason = "Neighbouring terms cancel, and only the two ends are left."
-    return Rule(lambda expr, _: everywhere(expr, change), reason=reason)
+    return on_each_part(change, reason)

@@ -1,8 +1,8 @@
-"""The laws of logarithms and of powers."""
+"""The laws of logarithms and of powers, and the logistic function."""
 
 from derive.core.context import Context
-from derive.core.expr import ONE, Add, Call, Const, Div, Expr, Pow, Product, Sum, as_expr, call
-from derive.steps.rules.rule import Formula, Rule, formula
+from derive.core.expr import ONE, Add, Call, Const, Div, Expr, Neg, Pow, Product, Sum, as_expr, call
+from derive.steps.rules.rule import Formula, Rule, formula, on_each_part
 from derive.steps.terms import Term, everywhere, product, signed_terms, tidy, total
 
 
@@ -67,7 +67,7 @@ def combine_logs() -> Rule:
                     others.append(term)
         return total([call("log", Term.product(inside).expr), *others]) if inside[1:] else node
 
-    return Rule(lambda expr, _: everywhere(expr, change), reason="Combine the logs.")
+    return on_each_part(change, "Combine the logs.")
 
 
 def expand_exponentials() -> Rule:
@@ -86,12 +86,12 @@ def expand_exponentials() -> Rule:
         return node
 
     reason = "The exponential turns sums into products and undoes logs."
-    return Rule(lambda expr, _: everywhere(expr, change), reason=reason)
+    return on_each_part(change, reason)
 
 
 def combine_powers() -> Rule:
     """x^a x^b = x^{a + b}, and so for exponentials."""
-    return Rule(lambda expr, _: everywhere(expr, powers_combined), reason="Add the exponents.")
+    return on_each_part(powers_combined, "Add the exponents.")
 
 
 def powers_combined(node: Expr) -> Expr:
@@ -111,3 +111,17 @@ def powers_combined(node: Expr) -> Expr:
     powers = [call("exp", k) if base is None else Pow(base, k) for base, k in sums.items()]
     rest = Term(term.number, (), term.matrices)
     return Term.product([rest, *(Term.of(tidy(power)) for power in powers)]).expr
+
+
+def expit_as_fraction() -> Rule:
+    """expit u = e^u/(1 + e^u), and expit(−u) = 1/(1 + e^u)."""
+
+    def change(node: Expr) -> Expr:
+        match node:
+            case Call("expit", (Neg(arg),)):
+                return Div(ONE, ONE + call("exp", arg))
+            case Call("expit", (arg,)):
+                return Div(call("exp", arg), ONE + call("exp", arg))
+        return node
+
+    return on_each_part(change, "Write out the logistic function.")

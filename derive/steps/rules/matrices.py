@@ -23,11 +23,12 @@ from derive.core.expr import (
     Unit,
     call,
     mul,
+    terms,
 )
 from derive.core.shapes import is_scalar, shape_of
 from derive.core.tree import free_symbols, fresh_index
-from derive.steps.rules.rule import Formula, Rule, formula
-from derive.steps.terms import Term, everywhere, is_identity, merged, spelling, terms, total
+from derive.steps.rules.rule import Formula, Rule, formula, on_each_part
+from derive.steps.terms import Term, everywhere, is_identity, merged, spelling, total
 
 
 def transposed(expr: Expr) -> Expr:
@@ -77,7 +78,7 @@ def transposes() -> Rule:
         return transposed(node.arg) if isinstance(node, Transpose) else node
 
     reason = "Transpose term by term, and reverse the order of each product."
-    return Rule(lambda expr, _: everywhere(expr, pushed), reason=reason)
+    return on_each_part(pushed, reason)
 
 
 def symmetry() -> Rule:
@@ -104,9 +105,9 @@ def merge_transposes() -> Rule:
 
 
 def cancel_inverses() -> Rule:
-    return Rule(
-        lambda expr, _: everywhere(expr, inverses_cancelled),
-        reason="A matrix times its inverse is the identity.",
+    return on_each_part(
+        inverses_cancelled,
+        "A matrix times its inverse is the identity.",
     )
 
 
@@ -137,9 +138,7 @@ def as_trace() -> Rule:
             return node
         return (term.scalar * Term.of(call("tr", mul(*term.matrices)))).expr
 
-    return Rule(
-        lambda expr, _: everywhere(expr, traced), reason=r"A $1 \times 1$ matrix is its own trace."
-    )
+    return on_each_part(traced, r"A $1 \times 1$ matrix is its own trace.")
 
 
 def cycle_trace(moved: int = 1) -> Rule:
@@ -154,7 +153,7 @@ def cycle_trace(moved: int = 1) -> Rule:
         return node
 
     reason = r"$\operatorname{tr}(AB) = \operatorname{tr}(BA)$."
-    return Rule(lambda expr, _: everywhere(expr, cycled), reason=reason)
+    return on_each_part(cycled, reason)
 
 
 def trace_of_identity() -> Rule:
@@ -166,9 +165,7 @@ def trace_of_identity() -> Rule:
                 return inside
         return node
 
-    return Rule(
-        lambda expr, _: everywhere(expr, counted), reason="The trace of an identity is its size."
-    )
+    return on_each_part(counted, "The trace of an identity is its size.")
 
 
 def to_matrices(*designs: Formula) -> Rule:
@@ -274,4 +271,4 @@ def to_sums() -> Rule:
         body = Term.of(entry(transposed(row), index)) * Term.of(entry(mul(*rest), index))
         return (term.scalar * Term.of(Sum(body.expr, index, ONE, shape_of(row)[1]))).expr
 
-    return Rule(lambda expr, _: everywhere(expr, change), reason="Write the product as a sum.")
+    return on_each_part(change, "Write the product as a sum.")

@@ -10,6 +10,7 @@ from derive.core.expr import (
     Add,
     Apply,
     Derivative,
+    Div,
     Expr,
     Mul,
     N,
@@ -20,11 +21,13 @@ from derive.core.expr import (
     Sum,
     Sym,
     add,
+    is_call,
     mul,
 )
 from derive.core.shapes import is_scalar, shape_of
 from derive.core.tree import children, free_symbols, names, walk
 from derive.core.tree import substitute as put
+from derive.notation.printer import latex
 from derive.steps.dependence import stands_for
 from derive.steps.rules.rule import (
     Formula,
@@ -37,7 +40,7 @@ from derive.steps.rules.rule import (
 )
 from derive.steps.terms import (
     Term,
-    is_call,
+    everywhere,
     is_zero,
     product,
     rebuilt,
@@ -74,6 +77,28 @@ def unfold(*which: Formula) -> Rule:
         return f"Definition of {listed(heads)}."
 
     return Rule(lambda expr, context: opened(expr, context, []), reason=reason)
+
+
+def absorb(name: Formula) -> Rule:
+    """With k = a/b, the term a·c/b becomes k·c, wherever its factors stand."""
+
+    def rewrite(expr: Expr, context: Context) -> Expr:
+        head = formula(name, context)
+        assert isinstance(head, Sym | Apply)
+        body = Term.of(context.meaning(head) or head)
+
+        def change(node: Expr) -> Expr:
+            if not isinstance(node, Mul | Div):
+                return node
+            term = Term.of(node)
+            held = {spelling(base): power for base, power in term.powers}
+            if any(held.get(spelling(base), 0) / power < 1 for base, power in body.powers):
+                return node
+            return (Term.of(head) * term / body).expr
+
+        return everywhere(expr, change)
+
+    return Rule(rewrite, reason=lambda _, __, c: f"Definition of ${latex(formula(name, c))}$.")
 
 
 def _name_of(use: Expr) -> Name | None:

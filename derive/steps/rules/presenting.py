@@ -5,23 +5,13 @@ from itertools import combinations
 
 from derive.algebra.equivalence import equivalent
 from derive.core.context import Context
-from derive.core.expr import Add, Call, Div, Expr, Mul, Neg, Pow, call
+from derive.core.expr import Add, Call, Div, Expr, Mul, Neg, Pow, call, is_call, terms
 from derive.core.tree import map_children
 from derive.notation.printer import latex
 from derive.steps.rational import factored
 from derive.steps.rules.arithmetic import expanded, simplify
-from derive.steps.rules.rule import Formula, Rule, formula, together
-from derive.steps.terms import (
-    Term,
-    everywhere,
-    is_call,
-    product,
-    signed_terms,
-    spelling,
-    spliced,
-    terms,
-    total,
-)
+from derive.steps.rules.rule import Formula, Rule, formula, on_each_part, together
+from derive.steps.terms import Term, everywhere, product, signed_terms, spelling, spliced, total
 
 
 def ascending() -> Rule:
@@ -58,7 +48,7 @@ def difference_of_squares() -> Rule:
                 return change((rest * Term.of(whole) ** power).expr)
         return node
 
-    return Rule(lambda expr, _: everywhere(expr, change), reason="A difference of two squares.")
+    return on_each_part(change, "A difference of two squares.")
 
 
 def lowest_terms() -> Rule:
@@ -75,7 +65,7 @@ def multiply_exponents() -> Rule:
                 return Pow(base, product(outer, inner))
         return node
 
-    return Rule(lambda expr, _: everywhere(expr, change), reason="Multiply the exponents.")
+    return on_each_part(change, "Multiply the exponents.")
 
 
 def split_roots() -> Rule:

@@ -10,10 +10,11 @@ from derive.algebra.tidy import worked_out
 from derive.core.context import Context
 from derive.core.expr import Add, Call, Comparison, Div, Expr, Mul, Neg, Ranged, Relation, as_expr
 from derive.core.tree import children
+from derive.core.wording import with_and
 from derive.notation.printer import latex, pretty
 from derive.notation.reader import read_expression
 from derive.steps.record import Detail
-from derive.steps.terms import spelling, spliced
+from derive.steps.terms import Change, everywhere, spelling, spliced
 
 Formula: TypeAlias = str | Expr | int
 Rewrite: TypeAlias = Callable[[Expr, Context], Expr]
@@ -47,8 +48,7 @@ def quotable(items: Iterable[Expr | Relation]) -> bool:
 
 def listed(items: Iterable[Expr | Relation]) -> str:
     """Formulas as prose, each once: "$a$, $b$ and $c$"."""
-    *first, last = dict.fromkeys(f"${latex(item)}$" for item in items)
-    return f"{', '.join(first)} and {last}" if first else last
+    return with_and(dict.fromkeys(f"${latex(item)}$" for item in items))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -180,6 +180,16 @@ def flattened(rules: Rules) -> Iterator[AnyRule]:
             yield from flattened(rule)
 
 
+def on_each_part(change: Change, reason: Reason) -> Rule:
+    """The rule that applies `change` to each part of a formula, innermost first."""
+    return Rule(lambda expr, _: everywhere(expr, change), reason=reason)
+
+
+def leading_to(line: Expr, reason: str) -> Rule:
+    """A step to a line that has been computed already."""
+    return Rule(lambda *_: line, reason=reason)
+
+
 def together(*rules: Rule, reason: str = "") -> Rule:
     """Several rules as one step. By default its reason is theirs, of those that did something."""
 
@@ -198,3 +208,15 @@ def together(*rules: Rule, reason: str = "") -> Rule:
 
     premises = tuple(line for rule in rules for line in rule.premises)
     return Rule(rewrite, reason=reason or reasons, premises=premises)
+
+
+def at_once(*rules: AnyRule, reason: str) -> EquationRule:
+    """Like `together`, where some of the rules act on a whole equation."""
+
+    def transform(line: Relation, context: Context) -> Relation:
+        for rule in rules:
+            line = rule.transform(line, context)
+        return line
+
+    premises = tuple(line for rule in rules for line in rule.premises)
+    return EquationRule(transform, reason=reason, premises=premises)

@@ -12,11 +12,12 @@ from derive.core.expr import (
     as_expr,
     as_number,
     mul,
+    terms,
 )
 from derive.core.tree import free_symbols, substitute
 from derive.notation.printer import latex
-from derive.steps.rules.rule import EquationRule, Formula, Rule, formula
-from derive.steps.terms import Term, everywhere, terms, tidy, total
+from derive.steps.rules.rule import EquationRule, Formula, Rule, formula, on_each_part
+from derive.steps.terms import Term, tidy, total
 
 
 def stack(index: Formula, size: Formula) -> EquationRule:
@@ -72,4 +73,4 @@ def write_entries() -> Rule:
 
         return Grid(tuple(tuple(cell(row, column) for column in columns) for row in rows))
 
-    return Rule(lambda expr, _: everywhere(expr, written), reason="Write out the entries.")
+    return on_each_part(written, "Write out the entries.")

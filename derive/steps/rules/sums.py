@@ -18,26 +18,18 @@ from derive.core.expr import (
     as_number,
     call,
     mul,
+    terms,
 )
 from derive.core.tree import free_symbols, fresh_index, substitute, walk
-from derive.steps.rules.rule import Rule, listed, quotable, remembered_value
-from derive.steps.terms import (
-    Term,
-    everywhere,
-    positive_first,
-    product,
-    rebuilt,
-    terms,
-    tidy,
-    total,
-)
+from derive.steps.rules.rule import Rule, listed, on_each_part, quotable, remembered_value
+from derive.steps.terms import Term, positive_first, product, rebuilt, tidy, total
 
 
 def _on_sums(change: Callable[[Sum], Expr], reason: str) -> Rule:
     def visit(node: Expr) -> Expr:
         return change(node) if isinstance(node, Sum) else node
 
-    return Rule(lambda expr, _: everywhere(expr, visit), reason=reason)
+    return on_each_part(visit, reason)
 
 
 def _varies(over: Sum | Product) -> Callable[[Expr], bool]:
@@ -146,7 +138,7 @@ def double_sum() -> Rule:
         both = replace(first, body=Sum(body, index, second.low, second.high))
         return (term.without(sums.__contains__) * Term.of(both)).expr
 
-    return Rule(lambda expr, _: everywhere(expr, change), reason="Multiply the sums term by term.")
+    return on_each_part(change, "Multiply the sums term by term.")
 
 
 def swap_sums() -> Rule:
@@ -229,4 +221,4 @@ def split_products() -> Rule:
         number = [Term.of(over(node, Term(term.number).expr))] if term.number != 1 else []
         return Term.product(number + [Term.of(over(node, b)) ** k for b, k in term.powers]).expr
 
-    return Rule(lambda expr, _: everywhere(expr, change), reason="Multiply factor by factor.")
+    return on_each_part(change, "Multiply factor by factor.")

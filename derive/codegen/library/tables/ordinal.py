@@ -9,11 +9,11 @@ from dataclasses import replace
 from derive.codegen.library.routines import Formula, Source, module, result, routine
 from derive.contexts.building import declaring, defining, matrix, ranging, requiring
 from derive.core.context import Context
-from derive.core.expr import ONE, Derivative, Expr, N, Relation, Sum, add, mul, symbol
+from derive.core.expr import ONE, Derivative, Expr, N, Relation, Sum, add, mul, symbol, terms
 from derive.core.tree import children, free_symbols, substitute
 from derive.notation.reader import read_expression
 from derive.steps import rules as r
-from derive.steps.terms import terms, tidy
+from derive.steps.terms import tidy
 
 _TOPIC, _ONE_CASE = "ordinal", result("log-likelihood")
 _I, _K, _CLASSES, _SIZE = map(symbol, "ikKq")
