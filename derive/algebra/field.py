@@ -7,7 +7,6 @@ never makes a false one.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Mapping
 from fractions import Fraction
 from functools import cached_property
@@ -15,13 +14,14 @@ from typing import TypeAlias
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
+from derive.algebra.polynomials import Atom as Atom
+from derive.algebra.polynomials import Monomial as Monomial
+from derive.algebra.polynomials import Polynomial, described, fraction
 from derive.core.budget import Budget
 from derive.core.errors import OutOfReachError
 from derive.core.expr import ONE, Div, Expr, Neg, Pow, Sym, add, as_expr, mul
 from derive.core.tree import free_symbols
 
-Atom: TypeAlias = int
-Monomial: TypeAlias = tuple[tuple[Atom, int], ...]
 Number: TypeAlias = int | Fraction
 
 # FLINT cannot be interrupted, so each call's size is bounded before it is made.
@@ -29,9 +29,6 @@ MAX_PRODUCT_BYTES = 100_000_000
 MAX_TERMS = 60_000
 MAX_DEGREE = 1_000
 MAX_BITS = 100_000
-MAX_TERMS_TO_FACTOR = 1_500
-MAX_DEGREE_TO_FACTOR = 60
-_SLOT = re.compile(r"v(\d+)")
 TOO_LARGE = "the formula grows too large when it is multiplied out"
 
 
@@ -102,7 +99,9 @@ class Field:
             self._identities.insert(0, zero.num)
 
     def quotient(self, num: fmpq_mpoly, den: fmpq_mpoly) -> Scalar:
-        if self._identities:
+        if self._identities and den.is_one():
+            num = self._reduced(num)
+        elif self._identities:
             num, den = self._without_roots_below(self._reduced(num), self._reduced(den))
         if len(num) + len(den) > MAX_TERMS:
             raise OutOfReachError(TOO_LARGE)
@@ -126,21 +125,19 @@ class Field:
     def factors(self, value: Scalar) -> tuple[Fraction, list[tuple[Scalar, int]]]:
         """A constant, and monic polynomials with their powers, negative in the denominator."""
         if (known := self._factors.get(value)) is None:
-            constant = _fraction(value.num.leading_coefficient()) if value else Fraction(0)
-            below = [(factor, -power) for factor, power in self._irreducibles(value.den)]
-            known = self._factors[value] = (constant, self._irreducibles(value.num) + below)
+            constant = fraction(value.num.leading_coefficient()) if value else Fraction(0)
+            below = [(factor, -power) for factor, power in self._irreducibles(value.denominator)]
+            known = self._factors[value] = (constant, self._irreducibles(value) + below)
         return known
 
-    def _irreducibles(self, poly: fmpq_mpoly) -> list[tuple[Scalar, int]]:
-        if poly.is_constant():
+    def _irreducibles(self, value: Scalar) -> list[tuple[Scalar, int]]:
+        """Of the numerator."""
+        if value.num.is_constant():
             return []
-        degree = poly.total_degree()
-        if len(poly) == 1:
-            return [(self.generator(a), power) for a, power in self.polynomial(poly).terms[0][0]]
-        too_large = len(poly) > MAX_TERMS_TO_FACTOR or degree > MAX_DEGREE_TO_FACTOR
+        if len(value.num) == 1:
+            return [(self.generator(atom), power) for atom, power in value.terms[0][0]]
         self.budget.check()
-        parts = [(poly, 1)] if too_large or degree == 1 else poly.factor()[1]
-        return [(self.polynomial(p / p.leading_coefficient()), int(k)) for p, k in parts]
+        return [(self.polynomial(part), power) for part, power in value.above.irreducibles]
 
     def _reduced(self, poly: fmpq_mpoly) -> fmpq_mpoly:
         while not poly.is_constant():
@@ -169,16 +166,19 @@ class Scalar:
 
     def __init__(self, field: Field, num: fmpq_mpoly, den: fmpq_mpoly) -> None:
         self.field, self.num, self.den = field, num, den
+        self._above: Polynomial | None = None
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Scalar) and self.num == other.num and self.den == other.den
 
     def __hash__(self) -> int:
-        return hash(self._printed)
+        return hash(self.above.text)
 
-    @cached_property
-    def _printed(self) -> str:
-        return f"{self.num} over {self.den}"
+    @property
+    def above(self) -> Polynomial:
+        if self._above is None:
+            self._above = described(self.num, self.field.capacity)
+        return self._above
 
     def __bool__(self) -> bool:
         return not self.num.is_zero()
@@ -207,6 +207,8 @@ class Scalar:
         other, field = self._lifted(factor), self.field
         if other is field.one:
             return self
+        if self.den.is_one() and other.den.is_one():
+            return field.quotient(field.product(self.num, other.num), self.den)
         return field.quotient(
             field.product(self.num, other.num), field.product(self.den, other.den)
         )
@@ -245,14 +247,16 @@ class Scalar:
 
     @property
     def denominator(self) -> Scalar:
-        return self.field.polynomial(self.den)
+        return self.field.one if self.is_polynomial else self.field.polynomial(self.den)
 
-    @cached_property
+    @property
     def constant(self) -> Fraction | None:
         """The value, if this is a number."""
-        if not (self.num.is_constant() and self.den.is_one()):
-            return None
-        return _fraction(self.num.leading_coefficient()) if self else Fraction(0)
+        return self._number if self.num.is_constant() and self.den.is_one() else None
+
+    @cached_property
+    def _number(self) -> Fraction:
+        return fraction(self.num.leading_coefficient()) if self else Fraction(0)
 
     @property
     def integer(self) -> int | None:
@@ -264,15 +268,14 @@ class Scalar:
         """Exactly one of a nonzero value and its negative does."""
         return bool(self) and self.num.leading_coefficient() < 0
 
-    @cached_property
+    @property
     def atoms(self) -> tuple[Atom, ...]:
         """Oldest first."""
-        if len(self.num) + len(self.den) < 12:  # FLINT prints a few terms faster than it lists them
-            slots = {int(slot) for slot in _SLOT.findall(self._printed)}
-        else:
-            polys = (self.num, self.den)
-            slots = {s for poly in polys for s, degree in enumerate(poly.degrees()) if degree > 0}
-        return tuple(sorted(map(self.field.slot, slots)))
+        return self.above.atoms if self.den.is_one() else self._atoms_of_quotient
+
+    @cached_property
+    def _atoms_of_quotient(self) -> tuple[Atom, ...]:
+        return tuple(sorted({*self.above.atoms, *self.denominator.atoms}))
 
     @property
     def as_atom(self) -> Expr | None:
@@ -288,15 +291,11 @@ class Scalar:
     def atoms_with(self, sym: Sym) -> list[Atom]:
         return [atom for atom in self.atoms if sym in self.field.free[atom]]
 
-    @cached_property
+    @property
     def terms(self) -> list[tuple[Monomial, Fraction]]:
         """The terms of the numerator."""
-        slots = [(atom, self.field.slot(atom)) for atom in self.atoms]
         self.field.budget.check()
-        return [
-            (tuple((atom, int(row[slot])) for atom, slot in slots if row[slot]), _fraction(c))
-            for row, c in self.num.terms()
-        ]
+        return self.above.terms
 
     @property
     def constant_term(self) -> Fraction:
@@ -308,9 +307,9 @@ class Scalar:
 
     def coefficients(self, atom: Atom) -> dict[int, Scalar]:
         """The numerator as a polynomial in one atom."""
-        slot, poly, found, power = self.field.slot(atom), self.num, {}, 0
+        variable, poly, found, power = self.field.generator(atom).num, self.num, {}, 0
         while not poly.is_zero():
-            poly, remainder = divmod(poly, self.field.ring.gen(slot))
+            poly, remainder = divmod(poly, variable)
             if not remainder.is_zero():
                 found[power] = self.field.polynomial(remainder)
             power += 1
@@ -357,7 +356,3 @@ class Scalar:
             term = mul(*([] if number == ONE else [number]), *factors)
             terms.append(Neg(term) if coefficient < 0 else term)
         return add(*terms) if self.is_polynomial else Div(add(*terms), self.denominator.expr)
-
-
-def _fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))

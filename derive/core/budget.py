@@ -1,7 +1,7 @@
 """A limit on the work for one verdict. It is polled, so it holds in any thread, on any system."""
 
 from dataclasses import dataclass, field
-from time import thread_time
+from time import monotonic, thread_time
 
 from derive.core.errors import OutOfReachError
 
@@ -12,13 +12,15 @@ class Budget:
 
     seconds: float
     start: float = field(default_factory=thread_time)
+    wall_start: float = field(default_factory=monotonic)
 
     @property
     def left(self) -> float:
         return self.seconds - (thread_time() - self.start)
 
     def check(self) -> None:
-        if self.left < 0:
+        # The wall clock is far quicker to read, and a thread cannot outrun it.
+        if monotonic() - self.wall_start > self.seconds and self.left < 0:
             raise OutOfReachError("the formula takes too long to work out")
 
     def share(self, seconds: float) -> "Budget":
