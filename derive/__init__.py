@@ -43,11 +43,19 @@ _EXPORTS = {
     "core.errors": ("DataError", "DeriveError", "ModelError", "NotationError"),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+_FUNCTION_OF_COMMAND = {
+    "list": "topics",
+    "show": "topic",
+    "mle": "maximum_likelihood",
+    "moments": "method_of_moments",
+}
 
 if not TYPE_CHECKING:
     __all__ = sorted(_HOMES)
 
     def __getattr__(name):
+        if function := _FUNCTION_OF_COMMAND.get(name):
+            raise AttributeError(f"The command `derive {name}` is derive.{function}() in Python.")
         if name not in _HOMES:
             raise AttributeError(f"module 'derive' has no attribute {name!r}")
         globals()[name] = value = getattr(import_module(f"derive.{_HOMES[name]}"), name)

@@ -6,6 +6,10 @@ from collections.abc import Sequence
 class NumericError(ValueError):
     """Data for which there is no right answer."""
 
+    def _render_traceback_(self) -> list[str]:
+        """Jupyter shows this in place of our frames, which would not help."""
+        return [f"{type(self).__name__}: {self}"]
+
 
 class InputError(NumericError):
     """Arguments of the wrong shape, type or range."""

@@ -4,6 +4,10 @@
 class DeriveError(ValueError):
     """Bad input. The message says what, where and what to try."""
 
+    def _render_traceback_(self) -> list[str]:
+        """Jupyter shows this in place of our frames, which would not help."""
+        return [f"{type(self).__name__}: {self}"]
+
 
 class NotationError(DeriveError):
     """A formula that cannot be read."""
