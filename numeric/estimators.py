@@ -234,10 +234,9 @@ def _start(problem: Problem, start: Start, merit: Callable[[Floats], float]) -> 
         return problem.start(start)
 
     def best_of(trials: Iterable[Floats]) -> Floats:
-        likely = (theta for theta in trials if problem.allows(theta, rows=1))
-        rated = [(value, theta) for theta in likely if np.isfinite(value := merit(theta))]
+        rated = [(value, theta) for theta in trials if np.isfinite(value := merit(theta))]
         for _, theta in sorted(rated, key=lambda pair: -pair[0]):
-            if problem.allows(theta):
+            if problem.allows(theta, rows=1) and problem.allows(theta):
                 return theta
         names = listed(problem.model.parameters)
         raise NumericError(f"No starting values were found. Pass `start`, with values of {names}.")
@@ -248,10 +247,14 @@ def _start(problem: Problem, start: Start, merit: Callable[[Floats], float]) -> 
     corners = product(levels, repeat=count) if count <= 3 else ([v] * count for v in levels)
     best = best_of(map(np.array, corners))
     sizes = [sign * 10.0**k for k in range(-6, 7) for sign in (1, -1)]
-    for _, at in product(range(2), range(count)):
-        trials = np.tile(best, (len(sizes) + 1, 1))
-        trials[1:, at] = sizes
-        best = best_of(trials)
+    for _ in range(2):
+        before = best
+        for at in range(count):
+            trials = np.tile(best, (len(sizes) + 1, 1))
+            trials[1:, at] = sizes
+            best = best_of(trials)
+        if (best == before).all():
+            break
     return best
 
 

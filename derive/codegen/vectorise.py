@@ -195,6 +195,19 @@ class Vectoriser:
             return matrices.factors(self, expr.factors, scope)
         return [self.lower(expr, scope)]
 
+    def _finest_factors(self, expr: Expr, scope: Scope) -> list[Array]:
+        """Split so that Σ 2x² and Σ 2/x² are dot products, with the 2 outside."""
+        match expr:
+            case Pow(base, exponent) if as_number(exponent) == 2 and is_scalar(base):
+                return [self.lower(base, scope)] * 2
+            case Div(Num() as top, Pow(base, exponent)) if as_number(exponent) == 2:
+                return self._finest_factors(_times(top, Pow(Div(ONE, base), exponent)), scope)
+            case Div(Num() as top, bottom) if top != ONE:
+                return [self.lower(top, scope), self.lower(Div(ONE, bottom), scope)]
+            case Mul(parts) if all(map(is_scalar, parts)):
+                return [factor for part in parts for factor in self._finest_factors(part, scope)]
+        return self._factors(expr, scope)
+
     def _reduction(self, expr: Sum | Product | Extreme, scope: Scope) -> Array:
         axis = next_axis(scope)
         inside = {**scope, expr.index: OpenIndex(axis, expr.low, expr.high)}
@@ -216,10 +229,7 @@ class Vectoriser:
                 return elementwise("-{}", self._total(arg, axis, count, scope))
             case Div(top, bottom) if axis not in (divisor := self.lower(bottom, scope)).axes:
                 return elementwise("/", self._total(top, axis, count, scope), divisor)
-            case Pow(base, exponent) if as_number(exponent) == 2 and is_scalar(base):
-                factors = [self.lower(base, scope)] * 2
-            case _:
-                factors = self._factors(body, scope)
+        factors = self._finest_factors(body, scope)
         steady = [factor for factor in factors if axis not in factor.axes]
         moving = sorted((f for f in factors if axis in f.axes), key=lambda f: len(f.axes))
         if not moving:
@@ -248,6 +258,10 @@ def next_axis(scope: Scope) -> Axis:
 
 def _product(factors: Sequence[Array]) -> Array:
     return reduce(lambda left, right: elementwise("*", left, right), factors)
+
+
+def _times(number: Num, expr: Expr) -> Expr:
+    return expr if number == ONE else number * expr
 
 
 def _along(cells: Sequence[Array], axis: Axis) -> Array:
