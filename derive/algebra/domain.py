@@ -9,6 +9,7 @@ from derive.core.expr import (
     MINUS_ONE,
     ONE,
     ZERO,
+    Add,
     Apply,
     Call,
     Comparison,
@@ -20,6 +21,7 @@ from derive.core.expr import (
     Integral,
     Mul,
     Neg,
+    Num,
     Pow,
     Product,
     Ranged,
@@ -164,6 +166,8 @@ def _nonzero(expr: Expr) -> Iterator[Requirement]:
         case Mul(factors) if all(map(is_scalar, factors)):
             for factor in factors:
                 yield from _nonzero(factor)
+        case Add((first, Neg(Num() as number))) | Add((Num() as number, Neg(first))):
+            yield Requirement(Relation(first, "!=", number))
         case _ if not as_number(expr):
             yield Requirement(Relation(expr, "!=", ZERO))
 

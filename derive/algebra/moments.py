@@ -19,11 +19,17 @@ from derive.algebra.functions import delta
 from derive.algebra.splitting import separated
 from derive.algebra.unfolding import unfolded
 from derive.algebra.words import Matrix
-from derive.core.context import Autoregression, IndependentRows, JointLaw, Law, RandomVector
+from derive.core.context import (
+    Autoregression,
+    IndependentRows,
+    JointLaw,
+    Law,
+    RandomVector,
+    variables_of,
+)
 from derive.core.errors import OutOfReachError
 from derive.core.expr import (
     ONE,
-    Call,
     Entry,
     Expr,
     Name,
@@ -32,6 +38,7 @@ from derive.core.expr import (
     Sym,
     as_expr,
     call,
+    is_moment,
     mul,
 )  # fmt: skip
 from derive.core.tree import bound_indices, children, names
@@ -41,17 +48,6 @@ if TYPE_CHECKING:
 
 MAX_ROWS_MULTIPLIED = 8
 Block = tuple[int, ...]
-
-
-def random_names(law: Law) -> tuple[Name, ...]:
-    match law:
-        case IndependentRows():
-            return law.columns
-        case RandomVector():
-            return (law.vector.name,)
-        case JointLaw():
-            return law.variables
-    return (law.series, law.noise)
 
 
 def _blocks_with_first(members: Block) -> Iterator[tuple[Block, Block]]:
@@ -64,7 +60,7 @@ def _blocks_with_first(members: Block) -> Iterator[tuple[Block, Block]]:
 class Moments:
     def __init__(self, algebra: Algebra) -> None:
         self.algebra, self.field = algebra, algebra.field
-        self._laws = {name: law for law in algebra.context.laws for name in random_names(law)}
+        self._laws = {name: law for law in algebra.context.laws for name in variables_of(law)}
         self._draws: dict[Atom, frozenset[tuple[Sym, bool]]] = {}
         self._means: dict[Scalar, Scalar] = {}
 
@@ -117,7 +113,7 @@ class Moments:
 
     def _draws_in(self, expr: Expr, single: bool = True) -> frozenset[tuple[Sym, bool]]:
         """The random symbols outside any E, each with whether it names one row."""
-        if isinstance(expr, Call) and expr.function in ("E", "Var", "Cov"):
+        if is_moment(expr):
             return frozenset()
         single = single and not bound_indices(expr)
         inner = frozenset().union(*(self._draws_in(part, single) for part in children(expr)))

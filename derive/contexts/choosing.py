@@ -6,7 +6,7 @@ from derive.contexts.extras import completed
 from derive.contexts.standard import standard_context
 from derive.core.context import Context
 from derive.core.expr import Name
-from derive.notation.syntax import Chain, Group, Item, Table, items_in, top_level
+from derive.notation.syntax import Chain, Group, Item, Table, Word, items_in, top_level
 from derive.notation.usage import Mention, Usage, usage_of
 
 _ANOVA = ("SS", "MS", "RSS", "TSS", "ESS", "RSE")
@@ -50,7 +50,13 @@ def inferred_name(chains: Sequence[Chain]) -> str:
     sums_columns = (
         words & {"sum", "prod", "mean"} and _any(usage, "x y X Y") and "=" not in _signs(items)
     )
-    return "sample" if sums_columns or any(map(_is_sampled, usage.mentions)) else "general"
+    is_sampled = sums_columns or any(map(_is_sampled, usage.mentions)) or any(map(_is_mean, items))
+    return "sample" if is_sampled else "general"
+
+
+def _is_mean(item: Item) -> bool:
+    """x̄ may stand in a subscript alone, as in σ_x̄."""
+    return isinstance(item.core, Word) and item.core.accent == "bar" and item.text in tuple("xyXY")
 
 
 def _is_a_rule_for_moments(chains: Sequence[Chain], usage: Usage) -> bool:
@@ -97,7 +103,8 @@ def _has_error_vector(usage: Usage, words: set[str]) -> bool:
     ):
         return False
     averaged = words & {"E", "Var", "Cov"}
-    has_errors = any(_is(m, "e epsilon") or (_is(m, "y Y") and _any(usage, "I")) for m in bare)
+    errors = "epsilon" if any(_is(m, "e") and m.raised for m in usage.mentions) else "e epsilon"
+    has_errors = any(_is(m, errors) or (_is(m, "y Y") and _any(usage, "I")) for m in bare)
     has_estimate = _any(usage, "b") and _any(usage, "beta")
     return _has_residuals(usage) or bool(averaged and (has_errors or has_estimate))
 

@@ -7,25 +7,26 @@ nothing, so the verdict should be undecided.
 from derive.contexts.building import reached, sides
 from derive.contexts.randomness import formulas_of, law_of
 from derive.core.claim import Claim
-from derive.core.context import Context
+from derive.core.context import Context, IndependentRows
 from derive.core.expr import Apply, Expr, N, Name, Sum, Sym
 from derive.core.tree import bound_indices, walk
-from derive.notation.glossary import Glossary, form_of
+from derive.notation.glossary import Glossary, form_of, names_in
 from derive.notation.printer import pretty
 from derive.notation.symbols import PARENTHESISED
 from derive.notation.vocabulary import GREEK
 
 _DESIGN = {Name("X"), Name("y"), Name("beta"), Name("x", "0")}
+_PROPORTIONS = ("p", "pi")
 # Letters that books use for something definite in each model, without agreeing on what.
 _CUSTOMARY = {
     "general": "e",
-    "sample": "t F R T e h beta",
+    "sample": "t F R T e h beta m N B L",
     "simple": "p k t T X H M P alpha mu rho S u",
     "multiple": "k t M P r mu S",
     "logistic": "D H W X mu e r G",
-    "ar1": "mu r alpha",
-    "ar2": "mu r alpha",
-    "ar": "mu r alpha Gamma R",
+    "ar1": "mu r alpha B L",
+    "ar2": "mu r alpha B L",
+    "ar": "mu r alpha Gamma R B L",
 }
 
 
@@ -42,12 +43,25 @@ def unexplained(claim: Claim) -> tuple[Sym | Apply, ...]:
     uses = [use for use in reached(formulas, context) if context.meaning(use) is None]
     names = {use.name for use in uses}
     misplaced = _misplaced(formulas, nodes, glossary, names) if context.name != "general" else set()
+    lost = _of_redefined_columns(context)
     return tuple(
         use
         for use in uses
-        if use not in counting and use.name not in constrained
-        if use in misplaced or _is_doubtful(use, glossary, names)
+        if use.name in lost or (use not in counting and use.name not in constrained)
+        if use.name in lost or use in misplaced or _is_doubtful(use, glossary, names)
     )
+
+
+def _of_redefined_columns(context: Context) -> set[Name]:
+    """Once yᵢ is defined, μ_y and σ_y are no longer its moments."""
+    moments: list[Expr] = []
+    for law in context.laws:
+        if isinstance(law, IndependentRows) and law.index and len(law.columns) > 1:
+            for place, column in enumerate(law.columns):
+                if body := context.meaning(Sym(column, (law.index,))):
+                    own = [law.means[place], *(m for powers, m in law.central if powers[place])]
+                    moments += [m for m in own if names_in(m).isdisjoint(names_in(body))]
+    return set().union(*map(names_in, moments))
 
 
 def _misplaced(
@@ -78,12 +92,14 @@ def _is_doubtful(use: Sym | Apply, glossary: Glossary, others: set[Name]) -> boo
     if name.accent:
         # An arbitrary estimator, beside what it estimates.
         is_arbitrary = law_of(name, context) and Name(name.base, name.label) in others
-        return not (is_arbitrary and context.name == "general")
+        return not (is_arbitrary and context.name == "general") or name.base in _PROPORTIONS
+    if name == Name("Delta") or _is_quantile(use):
+        return True
     if (len(name.base) > 1 and name.base not in GREEK) or name.base == "ell":
         return True
     if name.label == PARENTHESISED or (name.label and not name.label.isdigit()):
         return True
-    if law_of(name, context) and name.base.isupper():
+    if law_of(name, context) and (name.base.isupper() or glossary.series):
         is_typical = name.base in "XY" and not others.isdisjoint(glossary.names - {N.name})
         return context.name != "general" and (context.name != "sample" or is_typical)
     if not name.label and not use.indices and name.base in _CUSTOMARY.get(context.name, "").split():
@@ -91,6 +107,14 @@ def _is_doubtful(use: Sym | Apply, glossary: Glossary, others: set[Name]) -> boo
     # Another form of a name of the model: β or β_j where there are β₀ and β₁, or y with no index.
     is_column = use.shape and glossary.shapes.get((name, 1), True) is None
     return not is_column and any(known.base == name.base for known in _of_the_model(glossary))
+
+
+def _is_quantile(use: Sym) -> bool:
+    """The subscript of tₙ₋₂ or z_{α/2} is no index."""
+    counts = {N.name, Name("alpha")}
+    return use.name.base in ("t", "z", "F", "chi") and any(
+        at != N and names_in(at) & counts and Name("i") not in names_in(at) for at in use.indices
+    )
 
 
 def _of_the_model(glossary: Glossary) -> set[Name]:

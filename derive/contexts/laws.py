@@ -1,6 +1,7 @@
 """Assumptions that change a law, rather than add a fact: normality, a distribution, a variance."""
 
 from dataclasses import replace
+from typing import TypeAlias
 
 from derive.contexts.building import reached, saying, with_laws
 from derive.contexts.families import FAMILIES, family_named
@@ -53,6 +54,8 @@ from derive.notation.printer import latex, pretty
 from derive.notation.reader import Distribution, read_chain, read_expression
 
 ROW = symbol("i")
+# The variables whose mean ("E") or variance ("Var") an earlier assumption has given.
+Settled: TypeAlias = set[tuple[Name, str]]
 
 
 def described(context: Context, subjects: list[Sym], adjective: str) -> Context:
@@ -183,7 +186,9 @@ def _in_row(value: Expr, variable: Sym) -> Expr:
     return substitute(value, {variable.indices[0]: ROW}) if variable.indices else value
 
 
-def with_distribution(context: Context, given: Distribution, text: str) -> Context:
+def with_distribution(
+    context: Context, given: Distribution, text: str, settled: Settled
+) -> Context:
     family = family_named(given.family)
     if not isinstance(given.variable, Sym) or not family.higher:
         families = ", ".join(family.name for family in FAMILIES if family.higher)
@@ -192,9 +197,16 @@ def with_distribution(context: Context, given: Distribution, text: str) -> Conte
     if len(letters) != len(given.parameters):
         raise NotationError(f"In '{text}', the family is {family.signature}.")
     formulas = (family.mean, family.variance, *family.higher)
-    context = saying(with_shapes(context, given.parameters), f"{given.printed}.")
+    rows = ", independently" * bool(given.variable.indices)
+    context = saying(with_shapes(context, given.parameters), f"{given.printed}{rows}.")
     variable = _variable(given.variable, context)
     is_error = variable.name != given.variable.name == Name("epsilon")
+    if any(not isinstance(at, Sym) or at == N for at in variable.indices):
+        every = pretty(replace(given.variable, indices=(ROW,)))
+        raise NotationError(f"In '{text}', one row is named. Give the distribution of {every}.")
+    if (variable.name, "Var") in settled:
+        raise NotationError(f"In '{text}', {pretty(given.variable)} has a distribution already.")
+    settled |= {(variable.name, moment) for moment in (["Var"] if is_error else ["E", "Var"])}
     if variable.shape or (given.parameters[-1:] and shape_of(given.parameters[-1]) != (ONE, ONE)):
         return _normal_vector(context, variable, given, is_error=is_error)
     values: dict[Expr, Expr] = {
@@ -299,7 +311,7 @@ def require_within_the_model(context: Context, link: Relation) -> None:
         )
 
 
-def with_moment(context: Context, link: Relation) -> Context | None:
+def with_moment(context: Context, link: Relation, settled: Settled) -> Context | None:
     """The model with this mean or variance for one of its variables; None for other facts."""
     moment, value = link.left, link.right
     if (
@@ -320,6 +332,9 @@ def with_moment(context: Context, link: Relation) -> Context | None:
         symbol("j"),
     }:
         return None
+    if (variable.name, moment.function) in settled:
+        return None
+    settled.add((variable.name, moment.function))
     context = saying(context, f"{pretty(link)}, in place of the model's own value.")
     if variable.shape:
         normal = law.normal if isinstance(law, RandomVector) else law.family == "normal"

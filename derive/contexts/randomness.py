@@ -13,6 +13,7 @@ from derive.core.context import (
     JointLaw,
     Law,
     RandomVector,
+    variables_of,
 )
 from derive.core.errors import NotationError
 from derive.core.expr import (
@@ -28,7 +29,10 @@ from derive.core.expr import (
     Relation,
     Sym,
     call,
+    is_moment,
     symbol,
+    terms,
+    unsigned,
 )
 from derive.core.shapes import SCALAR, shape_of
 from derive.core.tree import bound_indices, children, free_symbols, walk
@@ -45,17 +49,8 @@ _MUTUAL = "mutually independent."
 
 _VARIABLE_LETTERS = {"x", "y", "z", "u", "v", "e", "epsilon"}
 _CONSTANT_LETTERS = {"a", "b", "c", "d", "k", "alpha", "beta", "theta", "lambda", "mu", "sigma"}
-
-
-def variables_of(law: Law) -> tuple[Name, ...]:
-    match law:
-        case IndependentRows():
-            return law.columns
-        case RandomVector():
-            return (law.vector.name,)
-        case Autoregression():
-            return (law.series, law.noise)
-    return law.variables
+_NOISE_LETTERS = {"u", "v", "w", "W", "epsilon", "eta", "nu", "xi", "zeta"}
+_VARIABLE_CAPITALS = set("UVWXYZ")
 
 
 def formulas_of(law: Law) -> list[Expr]:
@@ -78,8 +73,14 @@ def moments_in(formulas: Sequence[Expr], context: Context) -> list[Call]:
     """Every E, Var and Cov in the formulas and the definitions that they use."""
     bodies = filter(None, map(context.meaning, reached(formulas, context)))
     nodes = (node for formula in (*formulas, *bodies) for node in walk(formula))
-    calls = (node for node in nodes if isinstance(node, Call))
-    return list(dict.fromkeys(each for each in calls if each.function in ("E", "Var", "Cov")))
+    return list(dict.fromkeys(x for x in nodes if isinstance(x, Call) and is_moment(x)))
+
+
+def unaveraged(expr: Expr) -> set[Name]:
+    """The names written outside every E, Var and Cov."""
+    if is_moment(expr):
+        return set()
+    return {expr.name} if isinstance(expr, Sym) else set().union(*map(unaveraged, children(expr)))
 
 
 def with_random_names(formulas: Sequence[Expr], context: Context) -> tuple[Context, list[str]]:
@@ -93,6 +94,7 @@ def with_random_names(formulas: Sequence[Expr], context: Context) -> tuple[Conte
     random: dict[Name, Sym] = {}
     constant: dict[Name, Sym] = {}
     of_a_constant = _is_usual_constant({arg for moment in moments for arg in moment.args})
+    outside = set().union(*map(unaveraged, formulas))
     for moment in sorted(moments, key=lambda moment: len(leaves[moment])):
         _require_indices(leaves[moment], glossary)
         free = [s for s in leaves[moment] if _is_free(s, glossary)]
@@ -103,6 +105,13 @@ def with_random_names(formulas: Sequence[Expr], context: Context) -> tuple[Conte
         if moment.function == "Cov":  # few would ask for the covariance with a constant
             alone = (arg for arg in moment.args if isinstance(arg, Sym) and arg in free)
             likely += [arg for arg in alone if arg.name.base not in _CONSTANT_LETTERS]
+        if moment.function != "E":  # nor for the variance that a constant adds
+            added = {unsigned(term) for arg in moment.args for term in terms(arg)}
+            likely += [s for s in free if s in added and s.name.base in _NOISE_LETTERS]
+        usual = [s for s in likely if s.name.base in _VARIABLE_CAPITALS or s.name.accent]
+        if usual:  # in E[AX] = A E[X], and beside X in E[(X − x)²], A and x are constants
+            usual += [s for s in likely if s.name.base in _NOISE_LETTERS]
+            likely = [s for s in likely if s in usual or s.name not in outside]
         random |= {s.name: s for s in likely}
         constant |= {s.name: s for s in free}
     context = _with_free_laws(context, list(random.values()))
@@ -134,6 +143,8 @@ def _moment_names(
             meanings[Name("mu", label)] = call("E", first)
             spread = call("Var", first) if first.shape else call("sqrt", call("Var", first))
             meanings[Name("Sigma" if first.shape else "sigma", label)] = spread
+        for order in (3, 4) if len(random) == 1 and not first.shape else ():
+            meanings[Name("mu", str(order))] = call("E", (first - call("E", first)) ** order)
     for first, second in permutations((s for s in variables if not s.shape), 2):
         both, covariance = first.name.base + second.name.base, call("Cov", first, second)
         correlation = covariance / call("sqrt", call("Var", first) * call("Var", second))

@@ -1,11 +1,15 @@
 """A claim or a formula as a user gives it, with its context, definitions and assumptions."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
-from derive.contexts.assuming import SIZED, formulas_in, with_assumption
+from derive.contexts.ambiguity import (
+    require_entrywise_functions,
+    require_one_definition,
+    require_one_spelling,
+)
+from derive.contexts.assuming import SIZED, formulas_in, with_assumption, with_assumptions
 from derive.contexts.building import reached, sides
 from derive.contexts.choosing import chosen_context
 from derive.contexts.letting import (
@@ -113,14 +117,16 @@ def _read_in(
     for each in sizes:
         context = with_assumption(context, each)
     squares: list[Definition] = []
+    given = len(context.definitions)
     for each in lets:
         squares += filter(None, [signed_square(context, each)])
         context, made = letting(context, each)
         choices += made
-    # Independence gives a sequence the law that its stated moments then fill in.
-    for each in sorted(assumptions, key=lambda each: not re.search("independent|iid", each)):
-        context = context if each in sizes else with_assumption(context, each)
+    require_one_definition(context.definitions[given:])
+    context = with_assumptions(context, [each for each in assumptions if each not in sizes])
+    require_one_spelling(parse(text), context)
     reading = read(text, context, resize=True, strict=not parse(text).signs)
+    require_entrywise_functions(reading.sides)
     written = tuple(with_squares_written_out(side, squares) for side in reading.sides)
     if written != reading.sides:
         choices += ("a name defined as a square is written out, as its value may be negative",)

@@ -1,13 +1,15 @@
-"""The other meanings that books give to SSR, σ̂², s² and p."""
+"""The other meanings that books give to SSR, σ̂², s², p, log and a gradient."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from derive.contexts.building import defining, reached
 from derive.contexts.standard import P
 from derive.core.claim import Claim
 from derive.core.context import Context, Definition
-from derive.core.expr import Derivative, Expr, Name, Relation, Sym, symbol
+from derive.core.expr import Derivative, Expr, Name, Relation, Sym, call, is_call, symbol
+from derive.core.shapes import is_scalar
 from derive.core.tree import map_children, substitute, walk
 from derive.notation.glossary import Glossary, names_in
 
@@ -17,13 +19,40 @@ _SIGMA_HAT, _S = Name("sigma", "", "hat"), Name("s")
 def rival_claims(claim: Claim) -> list[tuple[str, Claim]]:
     """The claim under each other convention that could change its truth, with that in words."""
     rivals = [(words, replace(claim, context=context)) for words, context in rival_contexts(claim)]
-    if claim.context.name == "multiple":
-        for letter in ("p", "k"):
-            links = tuple(_with_predictors(link, symbol(letter)) for link in claim.links)
-            if links != claim.links:
-                words = f"{letter} as the number of predictors, not counting the intercept"
-                rivals.append((words, replace(claim, links=links)))
+    for words, change in _rereadings(claim.context):
+        links = tuple(
+            Relation(_changed(link.left, change), link.comparison, _changed(link.right, change))
+            for link in claim.links
+        )
+        if links != claim.links:
+            rivals.append((words, replace(claim, links=links)))
     return rivals
+
+
+def _rereadings(context: Context) -> Iterator[tuple[str, Callable[[Expr], Expr]]]:
+    for letter in ("p", "k") if context.name == "multiple" else ():
+        words = f"{letter} as the number of predictors, not counting the intercept"
+        yield words, partial(_as_predictors, symbol(letter))
+    yield "log to base 10", _as_common_logarithm
+    yield "a gradient as a row", _as_row
+
+
+def _changed(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """Wherever it is written, though not in the sizes of matrices."""
+    return change(map_children(expr, lambda child: _changed(child, change)))
+
+
+def _as_predictors(count: Sym, expr: Expr) -> Expr:
+    return P - 1 if expr == count else expr
+
+
+def _as_common_logarithm(expr: Expr) -> Expr:
+    return expr / call("log", 10) if is_call(expr, "log") else expr
+
+
+def _as_row(expr: Expr) -> Expr:
+    is_gradient = isinstance(expr, Derivative) and not is_scalar(expr.variable)
+    return expr.T if is_gradient else expr
 
 
 def rival_contexts(claim: Claim) -> list[tuple[str, Context]]:
@@ -86,12 +115,3 @@ def _redefinitions(context: Context) -> Iterator[tuple[Name, str, str]]:
         yield _S, "s² as the sample variance of y", "s^2 = S_{yy}/(n - 1)"
     if context.name != "sample":
         yield Name("MSE"), "MSE with divisor n", "MSE = SSE/n"
-
-
-def _with_predictors(link: Relation, count: Sym) -> Relation:
-    """p − 1 for `count` wherever it is written as a number, though not in the sizes of matrices."""
-
-    def counted(expr: Expr) -> Expr:
-        return P - 1 if expr == count else map_children(expr, counted)
-
-    return Relation(counted(link.left), link.comparison, counted(link.right))

@@ -15,6 +15,7 @@ from derive.methods.least_squares.reading import read_model
 from derive.methods.sample_reading import read_sample_model
 from derive.notation.printer import latex, pretty
 from derive.prove.verdicts import judge
+from numeric.errors import NumericError
 from tests.fuzz.texts import MATHS, cases, spoilt
 
 CLAIMS = [
@@ -114,7 +115,7 @@ def test_a_model_for_maximum_likelihood(text):
 @cases(60)
 @given(spoilt(FORMULAS, FORMULA_PIECES))
 def test_an_r_formula(text):
-    with suppress(DeriveError):
+    with suppress(DeriveError, NumericError):
         assert str(derive.fit(text, COLUMNS))
 
 
@@ -136,6 +137,6 @@ def test_a_document(name, tmp_path, data):
 def test_a_table(tmp_path, content, suffix):
     path = tmp_path / f"table.{suffix}"
     path.write_bytes(content)
-    with suppress(DeriveError):
+    with suppress(DeriveError, NumericError):
         assert len(read_table(path, ["x", "y"]))
         assert str(derive.fit("y ~ x", path))

@@ -45,8 +45,22 @@ TRUE = [
     case(r"0 < \Phi(z) < 1"),
     case(r"\sum y_i^2 = n \bar y", context="logistic"),
     case(r"x_{t+2} = \phi^2 x_t + \phi \epsilon_{t+1} + \epsilon_{t+2}", context="ar1"),
+    case("E[AX] = A E[X]"),
+    case("E[(X - x)^2] = Var(X) + (E[X] - x)^2"),
+    case(r"\mu_3 = E[X^3] - 3\mu E[X^2] + 2\mu^3"),
+    case(r"\sigma_{\bar x}^2 = \sigma^2/n"),
+    case(r"a \ge 0", assume="a non-negative"),
+    case(r"x'Ax \le 0", assume="A negative definite"),
+    case("A B B = A'B", assume="A is symmetric and B is idempotent"),
+    case("Cov(X, Y) = 0", assume="X is independent of Y"),
+    case("Var(X) = 4", assume=["E[X] = 2", r"X ~ Exponential(\lambda)"]),
 ]
 FALSE = [
+    case("B = B'", assume="A symmetric and B idempotent"),
+    case("b > 0", assume="a positive, b nonzero"),
+    case(r"Var(X + \eta) = Var(X)"),
+    case("E[XY] = Y E[X]"),
+    case(r"E[X\epsilon] = \epsilon E[X]"),
     case(r"\prod_{i=1}^{n/2} (-1) = 1"),
     case("Var(X_1 + X_2) = Var(X_1) + Var(X_2)"),
     case(r"Var(\sum X_i) = \sum Var(X_i)"),
@@ -67,8 +81,31 @@ OPEN = [
     case(r"\frac{\partial y_i}{\partial x_i} = \beta_1", context="simple"),
     case(r"r_{xy \cdot z} = r_{x \cdot yz}"),
     case("E[X^3] = E[Y^3]", assume="X, Y iid"),
+    case("E[X] = 1", assume=["X ~ N(0, 1)", "E[X] = 1"]),
+    case(r"Var(\bar x) = 2/n", assume=["Var(x_i) = 1", "Var(x_i) = 2"]),
+    case(r"\mu_y = a + b\mu", let="y_i = a + b x_i"),
+    case(r"Var(\hat p) = p(1 - p)/n"),
+    case(r"Var(\bar x - \bar y) = \sigma^2(1/n + 1/m)"),
+    case(r"\Delta x_t = x_t - x_{t-1}"),
+    case(r"(1 - \phi B) x_t = \epsilon_t"),
+    case(r"Var(x_t - \phi x_{t-1}) = Var(a_t)"),
+    case(r"z_{\alpha/2} = -z_{1-\alpha/2}"),
+    case("t_{n-2}^2 = F_{1,n-2}"),
+    case("E[e^X] = e - 1", assume="X ~ Uniform(0, 1)"),
 ]
 REFUSED = [
+    case(r"\sum x_i^2 = \sum (X_i - \bar X)^2"),
+    case(r"Cov(x_t, y_t) = \gamma_0"),
+    case(r"Cov(u_t, w_t) = \sigma^2", context="ar1"),
+    case("E[YZ] = E[Y] E[Z]", assume="X is independent of Y and Z"),
+    case("Cov(Y, Z) = 0", assume=r"X \perp Y, Z"),
+    case("A'A = I", assume="A and B are orthogonal"),
+    case("A = A'", assume="A not symmetric"),
+    case("E[x_j] = j", assume="x_1 ~ N(1, 1)"),
+    case("E[X] = 1", assume=["X ~ N(0, 1)", "X ~ N(1, 1)"]),
+    case("a = 2", let=["a = 1", "a = 2"]),
+    case(r"Var(\epsilon_i + v_i) = \sigma^2", context="simple"),
+    case("tr(diag(A)) = tr(A)"),
     case(r"Cov(\hat\beta_1, \tilde\beta_1) = 0"),
     case(r"Cov(\bar x, \bar z) = 0"),
     case("Cov(y_i, u_i) = 0", context="simple"),
@@ -116,6 +153,14 @@ def test_a_forgotten_symmetry_is_pointed_out():
     found = derive.verify(r"\frac{\partial x'Wx}{\partial x} = 2Wx").to_dict()
     assert found["verdict"] == "refuted"
     assert "W symmetric" in found["remarks"][-1]
+
+
+@pytest.mark.parametrize(
+    ("claim", "words"),
+    [(r"\log 100 = 2", "base 10"), (r"\frac{\partial x'Ax}{\partial x} = x'(A + A')", "as a row")],
+)
+def test_another_books_convention_is_pointed_out(claim, words):
+    assert words in derive.verify(claim).to_dict()["remarks"][0]
 
 
 def test_sizes_that_the_reader_made_up_stay_out_of_the_headline():
