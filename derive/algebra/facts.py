@@ -252,8 +252,11 @@ class Facts:
             moves[span.index] = index = algebra.indices.dummy(*self._ends(span, moves), taken)
             taken.add(index)
         if requirement.exponent is not None:
-            if algebra.indices.is_whole(algebra.substituted(requirement.exponent, moves)):
-                return
+            exponent = algebra.substituted(requirement.exponent, moves)
+            if algebra.indices.is_whole(exponent):
+                if algebra.signs.is_nonnegative(exponent):
+                    return
+                relation = replace(relation, comparison="!=")
         difference = substitute(difference_of(relation), moves)
         known = evident_signs(algebra, difference)
         signs = known & ALLOWED[relation.comparison]

@@ -103,7 +103,7 @@ def _combined(claim: Claim, verdicts: list[Verdict]) -> Verdict:
         claim,
         "proved",
         "rounded" if any(verdict.scope == "rounded" for verdict in verdicts) else "general",
-        tuple(dict.fromkeys(fact for verdict in verdicts for fact in verdict.conditions)),
+        tuple({fact.words or fact: fact for one in verdicts for fact in one.conditions}.values()),
         reason="; ".join(filter(None, (verdict.reason for verdict in verdicts))),
     )
 

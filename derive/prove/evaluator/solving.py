@@ -142,7 +142,7 @@ def newton(data: Data, keys: Sequence[Key], residuals: Residuals) -> Data:
 
     def nearer(moves: arb_mat) -> Iterator[tuple[Data, arb_mat]]:
         for halvings in range(_MOST_HALVINGS):
-            goals = (data[key] + moves[k, 0] / 2**halvings for k, key in enumerate(keys))
+            goals = (ball(data[key]) + moves[k, 0] / 2**halvings for k, key in enumerate(keys))
             point = data.changed({key: x.mid() for key, x in zip(keys, goals, strict=True)})
             with suppress(UndefinedError):
                 allowed = all(data.space.domain(key).allows(point[key]) for key in keys)

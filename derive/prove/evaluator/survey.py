@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from derive.contexts.randomness import variables_of
 from derive.core.context import (
     Autoregression,
     Context,
@@ -12,6 +11,7 @@ from derive.core.context import (
     IndependentRows,
     Law,
     RandomVector,
+    variables_of,
 )
 from derive.core.expr import (
     Apply,
