@@ -5,7 +5,9 @@ import importlib
 import os
 import platform
 
-AREAS = ("commands", "deriving", "verifying", "notes", "generated", "fits", "simulation")
+AREAS = (
+    "commands", "deriving", "verifying", "notes", "generated", "fits", "accuracy", "simulation",
+)  # fmt: skip
 
 
 def main():
