@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from derive.algebra.field import Scalar
 from derive.algebra.signs import NONNEGATIVE, POSITIVE, Signs
-from derive.core.context import IndependentRows
-from derive.core.expr import Call, Expr, Extreme, Sum, call
+from derive.core.context import Autoregression, IndependentRows
+from derive.core.expr import ZERO, Call, Expr, Extreme, Sum, Sym, call
 from derive.core.tree import free_symbols
 
 if TYPE_CHECKING:
@@ -41,9 +41,17 @@ def _of_atom(algebra: Algebra, expr: Expr, value: Scalar) -> Iterator[tuple[Scal
             yield one + atom, NONNEGATIVE
         case Call("Phi"):
             yield one - atom, POSITIVE
+        case Sym(name, (_,)) if any(name == law.autocovariance for law in _series(algebra)):
+            variance = algebra.scalar(Sym(name, (ZERO,)))
+            yield variance - atom, NONNEGATIVE
+            yield variance + atom, NONNEGATIVE
         case Extreme(which=which):
             for inner in _within_extremes(algebra, expr, value):
                 yield atom - inner if which == "max" else inner - atom, NONNEGATIVE
+
+
+def _series(algebra: Algebra) -> list[Autoregression]:
+    return [law for law in algebra.context.laws if isinstance(law, Autoregression)]
 
 
 def _within_extremes(algebra: Algebra, extreme: Extreme, value: Scalar) -> Iterator[Scalar]:

@@ -7,6 +7,7 @@ summed in closed form (a delta, a polynomial, a geometric series, a matrix produ
 from __future__ import annotations
 
 from fractions import Fraction
+from math import comb
 from typing import TYPE_CHECKING
 
 from flint import fmpq_poly
@@ -16,13 +17,26 @@ from derive.algebra.field import TOO_LARGE, Scalar
 from derive.algebra.splitting import separated
 from derive.algebra.words import Letter, Matrix, Word, as_matrix, flipped, positions
 from derive.core.errors import OutOfReachError
-from derive.core.expr import ONE, Call, Const, Expr, Pow, Relation, Stack, Sum, Sym, call
+from derive.core.expr import (
+    ONE,
+    ZERO,
+    Call,
+    Const,
+    Expr,
+    Pow,
+    Relation,
+    Stack,
+    Sum,
+    Sym,
+    call,
+)
 from derive.core.tree import free_symbols
 
 if TYPE_CHECKING:
     from derive.algebra.normal import Algebra
 
 MAX_TERMS_WRITTEN_OUT = 120
+MAX_WEIGHT_DEGREE = 6
 
 
 def total(algebra: Algebra, body: Matrix, index: Sym) -> Matrix:
@@ -81,13 +95,13 @@ def opened(algebra: Algebra, atom: Expr, avoid: frozenset[Sym]) -> tuple[Scalar,
 
 def infinite_total(algebra: Algebra, body: Scalar, index: Sym, low: Scalar) -> Scalar | None:
     """The sum to infinity, if it is made of geometric series."""
-    parts = [(c, basis, _ratio(algebra, basis, index)) for c, basis in _split(algebra, body, index)]
+    parts = [(c, _geometric(algebra, basis, index)) for c, basis in _split(algebra, body, index)]
     result = algebra.field.zero
-    for constant, basis, ratio in parts:
-        if ratio is None:
+    for constant, found in parts:
+        if found is None:
             return None
-        algebra.facts.require(Relation(call("abs", ratio.expr), "<", ONE))
-        result += constant * algebra.at(basis, index, low) / (-ratio + 1)
+        algebra.facts.require(Relation(call("abs", found[0].expr), "<", ONE))
+        result -= constant * algebra.at(found[1], index, low)
     return result
 
 
@@ -178,9 +192,9 @@ def _scalar_basis_total(algebra: Algebra, basis: Scalar, index: Sym) -> Scalar:
     if basis.is_polynomial and set(basis.atoms) <= set(place.atoms):
         degree = max(basis.coefficients(place.atoms[0]))
         return _power_sum(high, degree) - _power_sum(low - 1, degree)
-    if (ratio := _ratio(algebra, basis, index)) is not None:
-        algebra.facts.require(Relation(ratio.expr, "!=", ONE))
-        return (algebra.at(basis, index, high + 1) - algebra.at(basis, index, low)) / (ratio - 1)
+    if found := _geometric(algebra, basis, index):
+        algebra.facts.require(Relation(found[0].expr, "!=", ONE))
+        return algebra.at(found[1], index, high + 1) - algebra.at(found[1], index, low)
     columns, loops, weight = _entries_in(algebra, basis, index)
     if len(columns) + 2 * len(loops) in (1, 2) and _spans(algebra, index, (columns + loops)[0]):
         matrices, middle = algebra.matrices, diagonal(algebra, weight, index, high)
@@ -195,6 +209,8 @@ def _scalar_basis_total(algebra: Algebra, basis: Scalar, index: Sym) -> Scalar:
         return known
     if (shifted := _without_shift(algebra, basis, index)) is not None:
         return shifted
+    if (by_lags := _along_diagonals(algebra, basis, index)) is not None:
+        return by_lags
     atom = algebra.atom(Sum(basis.expr, index, low.expr, high.expr))
     return _in_first_order_met(algebra, atom, basis, index)
 
@@ -205,6 +221,20 @@ def _power_sum(high: Scalar, degree: int) -> Scalar:
     for c in reversed(fmpq_poly.bernoulli_poly(degree + 1).coeffs()):
         result = result * (high + 1) + Fraction(int(c.p), int(c.q))
     return result / (degree + 1)
+
+
+def _geometric(algebra: Algebra, basis: Scalar, index: Sym) -> tuple[Scalar, Scalar] | None:
+    """For the summand kᵐrᵏ, the ratio r, and a function of k that grows by the summand."""
+    place = algebra.atom(index)
+    degree = max(basis.numerator.coefficients(place.atoms[0]))
+    powers = basis / place**degree
+    if degree > MAX_WEIGHT_DEGREE or (ratio := _ratio(algebra, powers, index)) is None:
+        return None
+    weights: list[Scalar] = []  # wₘ solves r·wₘ(k + 1) − wₘ(k) = kᵐ
+    for m in range(degree + 1):
+        lower = sum((weight * comb(m, j) for j, weight in enumerate(weights)), place.field.zero)
+        weights.append((place**m - ratio * lower) / (ratio - 1))
+    return ratio, weights[-1] * powers
 
 
 def _ratio(algebra: Algebra, basis: Scalar, index: Sym) -> Scalar | None:
@@ -240,6 +270,29 @@ def _without_shift(algebra: Algebra, basis: Scalar, index: Sym) -> Scalar | None
         return (_by_basis(algebra, moved, index) - ends + starts).scalar
     finally:
         algebra.shifting.discard(index)
+
+
+def _along_diagonals(algebra: Algebra, basis: Scalar, index: Sym) -> Scalar | None:
+    """ΣᵢΣⱼ f(i − j) over a square, as n f(0) + Σₖ (n − k)(f(k) + f(−k))."""
+    span, one = algebra.indices.dummies[index], algebra.field.one
+    found = basis.as_atom and opened(algebra, basis.as_atom, basis.free | {index})
+    if not found or span[0] != one or algebra.indices.dummies[found[1]] != span:
+        return None
+    (summand, other), count, indices = found, span[1], algebra.indices
+    assert count is not None
+
+    def at_lag(lag: Scalar) -> Scalar:
+        return algebra.substituted(summand.expr, {index: lag.expr, other: ZERO})
+
+    # Indices with no limits, so that nothing is simplified that holds only inside the square.
+    row = indices.dummy(None, None, summand.free)
+    column = indices.dummy(None, None, summand.free | {row})
+    anywhere = algebra.substituted(summand.expr, {index: row, other: column})
+    if anywhere != at_lag(algebra.scalar(row - column)):
+        return None
+    lag = algebra.atom(step := indices.position(count - 1, summand.free))
+    pairs = (count - lag) * (at_lag(lag) + at_lag(-lag))
+    return count * at_lag(algebra.field.zero) + scalar_total(algebra, pairs, step)
 
 
 def _in_first_order_met(algebra: Algebra, atom: Scalar, basis: Scalar, index: Sym) -> Scalar:

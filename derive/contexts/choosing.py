@@ -176,7 +176,8 @@ def _series(usage: Usage, coefficients: bool) -> str:
     moments &= not any(
         _is(m, "rho") and "".join(m.subscript).lower() == "xy" for m in usage.mentions
     )
-    if coefficients or not ((lags and (lagged or moments)) or (moments and not _any(usage, "x y"))):
+    has_columns = any(_is(m, "x y") and not m.name.accent for m in usage.mentions)
+    if coefficients or not ((lags and (lagged or moments)) or (moments and not has_columns)):
         return "ar" if lagged and moments and not coefficients else ""
     if lags and lags <= {(), ("1",)} and not _any(usage, "p"):
         return "ar1"

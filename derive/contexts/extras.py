@@ -34,6 +34,10 @@ def completed(context: Context, usage: Usage) -> Context:
     sigmas = [m.arguments for m in usage.mentions if m.name == Name("sigma")]
     if Name("sigma") in wanted and all(sigmas) and any(_is_one_name(each) for each in sigmas):
         context = saying(defining(context, "sigma(u) = expit(u)"), "σ(…) is the logistic function.")
+    bases = {m.name.base for m in usage.mentions}
+    if usage.limits and "gamma" in bases and bases.isdisjoint(("phi", "psi", "theta", "sigma")):
+        # In Var(Σwₜxₜ) = ΣΣwₛwₜγ(s − t), w is a weight and not the noise.
+        context = replace(context, aliases=tuple(a for a in context.aliases if a[0] != Name("w")))
     if context.name not in ("simple", "multiple") or Name("SSE") not in glossary.defined:
         return context
     has_parameter = any(m.name == Name("beta") for m in usage.mentions)

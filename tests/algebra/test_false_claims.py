@@ -20,6 +20,7 @@ CONDITIONAL = [
     (r"\sum_{i=1}^n a^i = a(a^n - 1)/(a - 1)", "a ≠ 1"),
     (r"\sum_{i=0}^\infty a^i = 1/(1 - a)", "|a| < 1"),
     ("a = 2 ;; assume a + 1 = 3", "a + 1 = 3"),
+    ("a^{-n} a^n = 1", "a ≠ 0"),
     ("|a| = a ;; assume a > 0", "a > 0"),
 ]
 

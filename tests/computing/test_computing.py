@@ -96,6 +96,8 @@ def test_what_cannot_be_worked_out_is_refused(expression, message):
         (r"\sum (x_i - \bar x)^2 = \sum x_i^2 - n \bar x^2 = S_{xx}", 5),
         (r"\sigma^2/S_{xx} = Var(\hat\beta_1)", 6),
         ("H H = H", 3),
+        ("b_1 = r s_y/s_x", 5),
+        ("t^2 = (n - 2) r^2/(1 - r^2)", 8),
         (r"\sum x_i^2 \ge n \bar x^2", 3),
         ("a + b = b + a", 1),
     ],
@@ -116,6 +118,23 @@ def test_only_a_proof_has_steps(claim):
     verdict = derive.verify(claim, steps=True)
     assert verdict.derivation is None and verdict.to_dict()["steps"] is None
     assert str(verdict) == str(derive.verify(claim))
+
+
+@pytest.mark.parametrize(
+    ("claim", "why"),
+    [
+        (r"h_{ii} \ge 1/n", "signs of its parts"),
+        (r"r^2 \le 1", "squares"),
+        (r"e^x \ge 1 + x", "e^u"),
+    ],
+)
+def test_an_inequality_says_how_its_sign_is_found(claim, why):
+    assert why in reasons(derive.verify(claim).derivation)
+
+
+def test_only_the_conventions_that_matter_are_stated():
+    assert "MSE" not in str(derive.compute("Var(b_1)"))
+    assert "s² = MSE = SSE/(n − 2)" in str(derive.compute("E[MSE]"))
 
 
 def test_the_commands(capsys):

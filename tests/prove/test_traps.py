@@ -54,6 +54,13 @@ TRUE = [
     case("A B B = A'B", assume="A is symmetric and B is idempotent"),
     case("Cov(X, Y) = 0", assume="X is independent of Y"),
     case("Var(X) = 4", assume=["E[X] = 2", r"X ~ Exponential(\lambda)"]),
+    case(r"Var(\bar x) = \frac1n (\gamma_0 + 2\sum_{k=1}^{n-1} (1 - k/n)\gamma_k)"),
+    case(r"Var(\sum x_i) = \sum Var(x_i) + 2\sum_{i<j} Cov(x_i, x_j)", context="ar1"),
+    case(r"Var(\sum_{t=1}^n w_t x_t) = \sum_{s=1}^n \sum_{t=1}^n w_s w_t \gamma(s - t)"),
+    case(r"\sum_i \sum_j 1/(n - i + j) = n + \sum_{k=1}^{n-1} (n - k)/(n + k)"),
+    case(r"\sum_{k=1}^n k a^k = a(1 - (n + 1)a^n + n a^{n+1})/(1 - a)^2"),
+    case(r"\sum_{k=0}^\infty k^2/2^k = 6"),
+    case(r"-1 \le \rho_k \le 1"),
 ]
 FALSE = [
     case("B = B'", assume="A symmetric and B idempotent"),
@@ -82,6 +89,7 @@ OPEN = [
     case(r"r_{xy \cdot z} = r_{x \cdot yz}"),
     case("E[X^3] = E[Y^3]", assume="X, Y iid"),
     case("E[X] = 1", assume=["X ~ N(0, 1)", "E[X] = 1"]),
+    case("Var(X - Y) = -2", assume=["Var(X) = 1", "Var(Y) = 1", "Cov(X, Y) = 2"]),
     case(r"Var(\bar x) = 2/n", assume=["Var(x_i) = 1", "Var(x_i) = 2"]),
     case(r"\mu_y = a + b\mu", let="y_i = a + b x_i"),
     case(r"Var(\hat p) = p(1 - p)/n"),
@@ -147,6 +155,11 @@ def test_a_claim_that_would_be_misread_is_refused(claim, given):
 def test_a_proof_that_cancels_series_needs_them_to_converge():
     found = derive.verify(r"\sum_{i=1}^\infty 1/i - \sum_{i=1}^\infty 1/i = 0").to_dict()
     assert [condition.split()[-1] for condition in found["conditions"]] == ["converges"]
+
+
+def test_a_condition_is_stated_once():
+    found = derive.verify(r"\rho_1 = \phi_1/(1 - \phi_2)").to_dict()
+    assert found["conditions"].count("the series is stationary") == 1
 
 
 def test_a_forgotten_symmetry_is_pointed_out():

@@ -8,7 +8,6 @@ from derive.contexts.randomness import law_of
 from derive.core.context import Context, IndependentRows, JointLaw, Law
 from derive.core.errors import OutOfReachError
 from derive.core.expr import (
-    MOMENTS,
     Add,
     Call,
     Expr,
@@ -21,6 +20,7 @@ from derive.core.expr import (
     as_number,
     call,
     is_call,
+    is_moment,
     mul,
     terms,
 )
@@ -51,7 +51,7 @@ _QUADRATIC_FORM = (
 
 def moments_in(expr: Expr) -> Iterator[Call]:
     """The outermost E, Var and Cov."""
-    if isinstance(expr, Call) and expr.function in MOMENTS:
+    if isinstance(expr, Call) and is_moment(expr):
         yield expr
     else:
         for child in children(expr):
@@ -82,9 +82,8 @@ def _openings(line: Expr, context: Context) -> Iterator[r.Rule]:
     yield _inside(_quadratic_form, _QUADRATIC_FORM)
     yield _inside(_by_deviations, "Write the terms in deviations from the means, and add them up.")
     yield _inside(_separated, "Multiply out, and sum term by term.")
-    yield _inside(
-        _constants_outside, "Constant factors come outside, squared in a variance."
-    ).fine()
+    squares = ", squared in a variance" * any(moment.function == "Var" for moment in moments)
+    yield _inside(_constants_outside, f"Constant factors come outside{squares}.").fine()
     yield r.linearity()
     apart = r.independence().because("Independence: there are no covariances between the terms.")
     yield apart.at(lambda node: _has_independent_terms(node, context)).key()
@@ -102,7 +101,7 @@ def _openings(line: Expr, context: Context) -> Iterator[r.Rule]:
 
 def _inside(change: Callable[[Call, Context], Expr], reason: str) -> r.Rule:
     def rewrite(expr: Expr, context: Context) -> Expr:
-        if isinstance(expr, Call) and expr.function in MOMENTS:
+        if isinstance(expr, Call) and is_moment(expr):
             return change(expr, context)
         return rebuilt(expr, lambda child: rewrite(child, context))
 

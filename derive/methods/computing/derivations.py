@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from derive.algebra.explaining import why_signed
 from derive.algebra.tidy import worked_out
 from derive.algebra.tidy.spelling import length
 from derive.algebra.unfolding import has_moments
+from derive.contexts.building import reached
 from derive.core.budget import Budget
 from derive.core.claim import Claim
 from derive.core.context import Context
@@ -31,6 +33,7 @@ from derive.methods.computing.moves import can_expand, defined_in, opening
 from derive.methods.computing.reducing import reduce_to
 from derive.methods.computing.route import Route
 from derive.methods.computing.series import autocovariance_equations
+from derive.notation.printer import pretty
 from derive.steps import rules as r
 from derive.steps.dependence import stands_for
 from derive.steps.record import Derivation
@@ -47,7 +50,7 @@ _TURNED: dict[Comparison, Comparison] = {"<": ">", "<=": ">="}
 def computation(expr: Expr, context: Context, readings: Sequence[str] = ()) -> Derivation:
     """Raises `OutOfReachError` or `StepError` if the algebra cannot work the formula out."""
     work = Working("Working it out", context)
-    work.given(*context.conventions, *(f"{reading}." for reading in readings))
+    work.given(*_conventions_for(expr, context), *(f"{reading}." for reading in readings))
     route = Route(expr, context, Budget(_SECONDS))
     _plan(route)
     _side_results(work, route)
@@ -72,12 +75,25 @@ def proof_in_steps(claim: Claim) -> Derivation:
     return work.finish()
 
 
+def _conventions_for(expr: Expr, context: Context) -> list[str]:
+    """Without those about names that play no part: "σ̂² = MSE." is about σ̂, and not about MSE."""
+    defined = {pretty(each.head) for each in context.definitions}
+    used = {pretty(use) for use in reached([expr], context)}
+
+    def is_needed(line: str) -> bool:
+        sides = line.replace("²", "").split(" = ")
+        subjects = {side.split()[0] for side in sides[:-1] or sides}
+        return not subjects <= defined or not subjects.isdisjoint(used)
+
+    return list(filter(is_needed, context.conventions))
+
+
 def _plan(route: Route) -> None:
     """On to the algebra's value, unless the rules reach a line that reads as well."""
     value = _value(route.start, route.context)
     reason = _operators_removed(route)
     if not route.moves and spelling(value) == spelling(route.start):
-        if not route.take(opening(route.start.__eq__)) and can_expand(value):
+        if not route.take(opening(lambda _: True)) and can_expand(value):
             route.take(r.expand())
     elif reason:
         route.end_at(value, reason)
@@ -209,10 +225,11 @@ def _unequal(work: Working, link: Relation, budget: Budget) -> None:
     larger, smaller = (link.right, link.left) if "<" in link.comparison else (link.left, link.right)
     route = Route(larger if is_zero(smaller) else larger - smaller, work.context, budget)
     _plan(route)
+    route.take(r.cancel().because("Collect like terms, and cancel."))
     for lemma in route.lemmas:
         lemma.written(work)
     comparison = _TURNED.get(link.comparison, link.comparison)
-    reason = "By the signs of its parts, or as a sum of squares."
+    reason = why_signed(route.now, work.context)
     _written(work, route).apply(r.sign(comparison, reason))
     if not is_zero(smaller):
         work.show(link, "Since the difference has that sign.")

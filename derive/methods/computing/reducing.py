@@ -8,7 +8,7 @@ from derive.algebra.tidy.spelling import length
 from derive.algebra.unfolding import has_moments
 from derive.core.context import Context
 from derive.core.errors import ShapeError
-from derive.core.expr import Add, Div, Expr, Mul, Sum, Sym, is_call, mul
+from derive.core.expr import TWO, Add, Div, Expr, Mul, Pow, Sum, Sym, is_call, mul
 from derive.core.shapes import is_scalar
 from derive.core.tree import children, walk
 from derive.methods.computing.columns import sum_rules
@@ -79,6 +79,8 @@ def _reductions(line: Expr, goal: Expr, context: Context) -> Iterator[r.Rule]:
         yield from sum_rules(line, goal)
     if any(is_call(node, "log") for node in nodes):
         yield r.expand_logs()
+    if any(is_call(node, "sqrt") for node in nodes):
+        yield from (_squared_roots(), r.split_roots())
     if has_moments(goal):
         yield from (r.linearity(), r.variance_as_means())
     uses = list(defined_in(line, context))
@@ -87,6 +89,15 @@ def _reductions(line: Expr, goal: Expr, context: Context) -> Iterator[r.Rule]:
         yield putting_in(_named_product)
     if not all(map(is_scalar, nodes)):
         yield opening_latest(uses, context)
+
+
+def _squared_roots() -> r.Rule:
+    def change(node: Expr) -> Expr:
+        is_square = isinstance(node, Pow) and node.exponent == TWO and is_scalar(node)
+        has_root = is_square and any(is_call(part, "sqrt") for part in walk(node))
+        return Term.of(node).expr if has_root else node
+
+    return r.on_each_part(change, "A square undoes a square root.")
 
 
 def _cycled(goal: Expr) -> r.Rule:
