@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from derive.api.result import Result
 from derive.core.errors import DeriveError
@@ -12,8 +12,6 @@ from derive.render.pages.findings import derivation_pointer, findings_blocks
 
 if TYPE_CHECKING:
     from derive.api.derivation import Derivation
-
-_Follower = TypeVar("_Follower", bound=Result)
 
 
 class Computed(Result):
@@ -29,11 +27,6 @@ class Computed(Result):
         if not (name or self.topics):
             raise DeriveError("These statistics are defined, not derived, so they have no topic.")
         return self._followed_by(topic(name or self.topics[0]))
-
-    def _followed_by(self, result: _Follower) -> _Follower:
-        """A result made from this one, which must not be saved over the same inputs."""
-        object.__setattr__(result, "_call", self._call)
-        return result
 
 
 @dataclass(frozen=True, eq=False, repr=False)

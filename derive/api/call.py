@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -19,10 +19,20 @@ class PublicCall:
     keywords: Mapping[str, object]
     # Where it was made, for the relative paths among its arguments.
     folder: Path
+    # Files that were read afterwards, such as new rows to predict.
+    later: tuple[Path, ...] = ()
 
     def files(self) -> list[Path]:
-        paths = map(self._file, (*self.args, *self.keywords.values()))
-        return [path for path in paths if path]
+        return [*self._files((*self.args, *self.keywords.values())), *self.later]
+
+    def reading(self, *sources: object) -> "PublicCall":
+        found = replace(self, folder=Path.cwd())._files(sources)
+        return replace(self, later=(*self.later, *found))
+
+    def _files(self, values: Iterable[object]) -> list[Path]:
+        """Standard input may have been redirected from a file."""
+        names = ("/dev/stdin" if isinstance(v, str) and v == "-" else v for v in values)
+        return [path for path in map(self._file, names) if path]
 
     def code(self, folder: Path) -> str:
         """A script that repeats the call when it is run in `folder`."""

@@ -12,10 +12,12 @@ from derive.notation.printer import latex
 from derive.render.lines import in_latex
 from derive.render.page import Block, Code, Heading, Page, Prose, Table
 from derive.render.pages.derivation import derivation_page, printable
+from derive.render.plots.canvas import Plot
 from derive.steps import record
 from derive.steps.record import Detail, Step
 
 if TYPE_CHECKING:
+    from derive.api.lambdified import Estimated
     from derive.worked.example import Example
 
 
@@ -46,11 +48,8 @@ class Derivation(Result):
         """The numbers of the worked example, by name."""
         return self._worked().values
 
-    def plot(self, kind: str | None = None, ax: Any = None) -> Any:
-        """Draws a plot of the worked example on Matplotlib axes, new or given, and returns them."""
-        from derive.render.plots.canvas import plotted
-
-        return plotted(self._worked().plots, kind, ax)
+    def plots(self) -> Mapping[str, Plot]:
+        return self._worked().plots
 
     def _worked(self) -> "Example":
         if self.example is None:
@@ -61,9 +60,27 @@ class Derivation(Result):
 
     def lambdify(self) -> Callable[..., Any]:
         """`estimate(data, start=None)`, which gives each parameter's estimate by its name."""
-        from derive.api.lambdified import lambdified
+        from derive.api.lambdified import Lambdified
 
-        return lambdified(self.record)
+        return Lambdified(self.record)
+
+    def estimate(
+        self,
+        data: Any,
+        *,
+        columns: Mapping[str, object] | None = None,
+        start: Mapping[str, float] | None = None,
+        decimal: str | None = None,
+        sheet: str | None = None,
+    ) -> "Estimated":
+        """This derivation, followed by its estimates on a table.
+
+        `columns` says what stands for each name of the model, as in {"x": "log(dose)", "m": 10}.
+        """
+        from derive.api.lambdified import estimated_on
+
+        found = estimated_on(self, data, columns or {}, start, decimal=decimal, sheet=sheet)
+        return self._followed_by(found, data)
 
     def source_code(self) -> str:
         from derive.api.lambdified import estimator_module
@@ -151,17 +168,20 @@ def topic(
     levels: Any = None,
     at: Mapping[str, Any] | None = None,
     penalty: float | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
 ) -> Derivation:
     """A topic of the catalogue, derived step by step, and with `data` worked through on them.
 
-    data, model, order, weights, start, levels: as for `fit`. Without a model, one is chosen.
+    data, model, order, weights, start, levels, decimal, sheet: as for `fit`.
+        Without a model, one is chosen.
     at: the new point of `prediction`, such as {"mileage": 25}.
     penalty: the λ of `ridge`.
     """
     derivation = index.derivation_of(name)
     given = {
         "order": order, "weights": weights, "start": start, "levels": levels, "at": at,
-        "penalty": penalty,
+        "penalty": penalty, "decimal": decimal, "sheet": sheet,
     }  # fmt: skip
     settings = {key: value for key, value in given.items() if value is not None}
     if data is None:

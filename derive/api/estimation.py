@@ -21,7 +21,7 @@ def maximum_likelihood(model: Any, *, params: Listed = None, assume: Listed = No
 
     Indexed names are data columns. Without `params`, every other name in the model is a parameter.
     """
-    from derive.methods.likelihood.engine import likelihood_derivation
+    from derive.methods.likelihood.procedure import likelihood_derivation
 
     return _derived(likelihood_derivation, model, params, assume)
 

@@ -1,5 +1,6 @@
 """`derive.fit`, and what can be asked of its result."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,7 +15,7 @@ from derive.fitting.models import FittedModel, Levels, Options, fit_model
 from derive.fitting.regression import Regression
 from derive.render.page import Page
 from derive.render.pages.fit import conventions, fit_page
-from derive.render.plots.canvas import plotted
+from derive.render.plots.canvas import Plot
 from derive.render.plots.choosing import plots_of
 
 _LIKELIHOOD = "loglik deviance null_deviance df_model df_resid aic bic"
@@ -62,10 +63,17 @@ def fit(
     select: "backward", "forward" or "stepwise", by the `criterion` "aic", "bic" or "p" (`alpha`).
     decimal, sheet: a file's decimal mark, and a workbook's sheet, where they are in doubt.
     """
+    if _is_formula(data) and not _is_formula(formula):
+        formula, data = data, formula  # The command takes the table first, as people may here.
     options = Options(
         family, start, weights, levels, order, method, select, criterion, alpha, decimal, sheet
     )
     return Fit(fit_model(formula, data, options))
+
+
+def _is_formula(given: object) -> bool:
+    """A ~ may also start a path, or stand in a short name on Windows."""
+    return isinstance(given, str) and bool(re.match(r"[^~]+~(?!\d+[\\/.])", given))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -114,10 +122,11 @@ class Fit(Computed):
     ) -> Analysis:
         """Predictions for new rows, such as {"mileage": 25}; by default for the fitted ones."""
         found = prediction.predictions(self.model, data, _level(level), cutoff, weights)
-        return self._analysis(found)
+        return self._analysis(found, data)
 
-    def forecast(self, steps: int, *, level: float | None = None) -> Analysis:
-        return self._analysis(prediction.forecast(self.model, steps, _level(level)))
+    def forecast(self, steps: Any, *, level: float | None = None) -> Analysis:
+        """So many steps ahead. With predictors, give their rows for the periods to come."""
+        return self._analysis(prediction.forecast(self.model, steps, _level(level)), steps)
 
     def diagnostics(self) -> Analysis:
         """Each row's residuals and, for least squares, its leverage and Cook's distance."""
@@ -154,18 +163,14 @@ class Fit(Computed):
         """Observed against predicted classes."""
         return self._analysis(odds.classification(self.model, cutoff))
 
-    def plot(self, kind: str | None = None, ax: Any = None) -> Any:
-        """Draws on Matplotlib axes, new or given, and returns them.
-
-        kind: "fit", "anova", "surface", "residuals", "order", "qq" or "influence"; for a series,
-        "forecast", "acf" or "pacf". The default is the first that the model has.
-        """
-        return plotted(plots_of(self.model), kind, ax)
+    def plots(self) -> Mapping[str, Plot]:
+        return plots_of(self.model, self.model.table.positions)
 
     def including(self, *analyses: Analysis) -> "Fit":
         """The same fit, with these analyses on its page and in its dictionary."""
         extras = (*self.extras, *(analysis.findings for analysis in analyses))
-        return self._followed_by(replace(self, extras=extras))
+        files = (file for analysis in analyses for file in analysis.input_files())
+        return self._followed_by(replace(self, extras=extras), *files)
 
     def page(self) -> Page:
         return fit_page(self.model, self.extras, self.topics)
@@ -194,7 +199,12 @@ class Fit(Computed):
             raise AttributeError(name)
         if name in ("stat", "p") and self.model.kind == "multivariate":
             return np.column_stack([getattr(one, name) for one in self.model.estimates.fits])
-        return getattr(self.model.estimates, name)
+        try:
+            return getattr(self.model.estimates, name)
+        except AttributeError:
+            figures = ", ".join(["terms", "coef", "se", "p", *_FIGURES[self.model.kind].split()])
+            message = f"This fit has no {name}. Print it for its summary, or read {figures}."
+            raise AttributeError(message) from None
 
     def __dir__(self) -> list[str]:
         figures = (name for name in dir(self.model.estimates) if not name.startswith("_"))
@@ -205,8 +215,8 @@ class Fit(Computed):
         selection = self.model.selection if isinstance(self.model, Regression) else None
         return (selection, *self.extras) if selection else self.extras
 
-    def _analysis(self, findings: Findings) -> Analysis:
-        return self._followed_by(Analysis(findings))
+    def _analysis(self, findings: Findings, *sources: object) -> Analysis:
+        return self._followed_by(Analysis(findings), *sources)
 
 
 def _level(level: float | None) -> float:

@@ -24,6 +24,7 @@ class Report(Result):
 
     proofreading: Proofreading
     verbose: bool = False
+    macro_files: tuple[Path, ...] = ()
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -34,7 +35,7 @@ class Report(Result):
         return int(self.proofreading.count("refuted") > 0)
 
     def input_files(self) -> list[Path]:
-        return [Path(file) for file in self.proofreading.files]
+        return [*map(Path, self.proofreading.files), *self.macro_files]
 
     def page(self) -> Page:
         return report_page(self.proofreading)
@@ -92,7 +93,8 @@ def check(
     if not paths:
         raise DocumentError('Name a file or a folder to check, as in check("notes.tex").')
     macro_files = [macros] if isinstance(macros, str | os.PathLike) else list(macros or ())
-    return Report(proofread(_paths(paths), _paths(macro_files), progress), bool(verbose))
+    found = proofread(_paths(paths), macro_paths := _paths(macro_files), progress)
+    return Report(found, bool(verbose), tuple(macro_paths))
 
 
 def _paths(given: Iterable[object]) -> list[Path]:

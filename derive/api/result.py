@@ -3,7 +3,7 @@
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from importlib import import_module
 from pathlib import Path
@@ -12,9 +12,13 @@ from typing import Any, ParamSpec, TypeVar
 from derive.api.call import PublicCall
 from derive.core.errors import DeriveError
 from derive.render.files import figure_saver, write_atomically
-from derive.render.formats import FORMATS, Options, format_named, format_of
+from derive.render.formats import FORMATS, PICTURES, Options, format_named, format_of
 from derive.render.page import Page
+from derive.render.plots.canvas import Plot, chosen_plot
 from derive.steps.record import DETAILS, Detail
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result", bound="Result")
 
 
 class Result(ABC):
@@ -42,6 +46,16 @@ class Result(ABC):
         """The generated Python module that `save` writes to a `.py` file."""
         raise DeriveError("Only a derivation of an estimator has code to save. Try .html or .json.")
 
+    def plots(self) -> Mapping[str, Plot]:
+        """The result's plots by kind, the main one first."""
+        return {}
+
+    def plot(self, kind: Any = None, ax: Any = None) -> Any:
+        """Draws one of `plots()` on Matplotlib axes, new or given, and returns them."""
+        if ax is None and hasattr(kind, "figure"):
+            kind, ax = None, kind
+        return chosen_plot(self.plots(), kind).on(ax)
+
     def input_files(self) -> list[Path]:
         """The files that this result was made from, which `save` will not overwrite."""
         return self._call.files() if self._call else []
@@ -53,16 +67,25 @@ class Result(ABC):
         format: str | None = None,
         detail: Detail | None = None,
         fragment: bool | None = None,
+        plot: str | None = None,
     ) -> None:
         """Write a file in the format of its ending: .html .pdf .tex .md .ipynb .json .txt .py.
 
         `detail` is "brief", "normal" or "full". A `fragment` of LaTeX or HTML has no preamble.
+        A .png or .svg file holds one plot: the main one, or the kind `plot`. So can a .pdf file.
         """
         target = Path(path).expanduser()
         if target.exists() and any(f.exists() and f.samefile(target) for f in self.input_files()):
             raise DeriveError(f"{path} is an input, and would be lost. Choose another name.")
-        options = Options(detail, bool(fragment), attach=figure_saver(target))
-        write_atomically(target, self.rendered(format or format_of(target), options, target.parent))
+        ending = target.suffix.lower().removeprefix(".")
+        if ending in PICTURES or (plot and ending == "pdf"):
+            content = chosen_plot(self.plots(), plot).picture(ending)
+        elif plot:
+            raise DeriveError(f"A plot is saved as .png, .svg or .pdf, and {path} is none of them.")
+        else:
+            options = Options(detail, bool(fragment), attach=figure_saver(target))
+            content = self.rendered(format or format_of(target), options, target.parent)
+        write_atomically(target, content)
 
     def render(
         self, format: str = "text", *, detail: Detail | None = None, fragment: bool | None = None
@@ -92,6 +115,11 @@ class Result(ABC):
             content = writer.write(page, options)
         return content.encode(errors="replace") if isinstance(content, str) else content
 
+    def _followed_by(self, result: _Result, *sources: object) -> _Result:
+        """A result made from this one and from `sources`, which must not be saved over them."""
+        object.__setattr__(result, "_call", self._call and self._call.reading(*sources))
+        return result
+
     def __str__(self) -> str:
         return self.render().rstrip("\n")
 
@@ -100,10 +128,6 @@ class Result(ABC):
 
     def _repr_markdown_(self) -> str:
         return self.render("markdown")
-
-
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result", bound=Result)
 
 
 def recorded(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:

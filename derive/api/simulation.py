@@ -10,7 +10,7 @@ from derive.core.expr import Sym
 from derive.notation.printer import latex
 from derive.render.page import Page
 from derive.render.pages.simulation import simulation_page
-from derive.render.plots.canvas import plotted
+from derive.render.plots.canvas import Plot
 from derive.render.plots.simulation import simulation_plots
 from derive.teaching.settings import seed_from, whole_number
 from derive.teaching.simulating.experiment import (
@@ -74,9 +74,8 @@ class Simulation(Result):
         coverage = self.experiment.coverage
         return coverage.share.value if coverage else None
 
-    def plot(self, kind: str | None = None, ax: Any = None) -> Any:
-        """Draws the "histogram" or the first "intervals" on Matplotlib axes, and returns them."""
-        return plotted(simulation_plots(self.experiment), kind, ax)
+    def plots(self) -> Mapping[str, Plot]:
+        return simulation_plots(self.experiment)
 
     def page(self) -> Page:
         return simulation_page(self.experiment)

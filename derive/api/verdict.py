@@ -107,16 +107,30 @@ def verify(
     assume: str | Sequence[object] | None = None,
     data: object = None,
     model: object = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
     steps: bool = False,
 ) -> Verdict:
     """Prove or refute an equation, an inequality or a chain, in LaTeX, plain text or SymPy.
 
     `context` gives the standard names their meaning, and is inferred if left out. `let` defines
     names and `assume` adds facts. With `data` and `model`, printed numbers are checked on the data;
-    `model` is a formula, or a result of `derive.fit`. With `steps`, a proof is shown line by line.
+    `model` is a formula, or a result of `derive.fit`, and `decimal` and `sheet` are as there.
+    With `steps`, a proof is shown line by line.
     """
     if data is None and model is None:
         return Verdict(check_claim(claim, context=context, let=let, assume=assume), steps)
     from derive.fitting.printed import check_on_data
 
-    return Verdict(check_on_data(claim, data, model, context=context, let=let, assume=assume))
+    return Verdict(
+        check_on_data(
+            claim,
+            data,
+            model,
+            context=context,
+            let=let,
+            assume=assume,
+            decimal=decimal,
+            sheet=sheet,
+        )
+    )

@@ -45,10 +45,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
         # Python flushes standard output again as it exits, and would complain then.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return PIPE_CLOSED
+        if isinstance(error, BrokenPipeError):
+            return PIPE_CLOSED
+        print(f"derive: {error}", file=sys.stderr)
+        return BAD_INPUT
     except Exception as error:
         if not _is_bad_input(error):
             sys.excepthook(type(error), error, error.__traceback__)
@@ -65,6 +68,8 @@ def _is_bad_input(error: Exception) -> bool:
 
 
 def _run(argv: Sequence[str]) -> int:
+    if argv and argv[0] == "help":
+        argv = [*argv[1:2], "--help"]
     if not argv or argv[0] not in COMMANDS:
         return _overview(argv)
     name, *rest = argv
@@ -77,6 +82,7 @@ def _run(argv: Sequence[str]) -> int:
     )
     add_output_options(parser)
     command.add_arguments(parser)
+    parser.shorten_usage()
     arguments = parser.parse_intermixed_args(rest)
     result = command.run(arguments)
     if result is None:
@@ -100,7 +106,10 @@ def _overview(argv: Sequence[str]) -> int:
     if argv and not argv[0].startswith("-"):
         from difflib import get_close_matches
 
-        close = get_close_matches(argv[0], COMMANDS, n=1)
+        from derive.catalogue.index import topic_names
+
+        close = [f"show {name}" for name in topic_names() if name == argv[0]]
+        close = close or get_close_matches(argv[0], COMMANDS, n=1)
         advice = f"Did you mean {close[0]!r}?" if close else "`derive --help` lists them."
         parser.error(f"there is no command {argv[0]!r}. {advice}")
     if parser.parse_args(argv).version:

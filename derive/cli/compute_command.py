@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from derive.api.computation import compute
 from derive.api.derivation import Derivation
-from derive.cli.options import add_reading_options
+from derive.cli.options import add_reading_options, picked
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -13,6 +13,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Derivation:
-    return compute(
-        arguments.expression, context=arguments.context, let=arguments.let, assume=arguments.assume
-    )
+    return compute(arguments.expression, **picked(arguments, "context let assume"))

@@ -24,6 +24,7 @@ _ASCII = {
     "′": "'", "‘": "'", "’": "'", "“": '"', "”": '"', "‖": "||", "≤": "<=", "≥": ">=", "≠": "!=",
     "≈": "~=", "∼": "~", "±": "+/-", "→": "->", "⇒": "=>", "✓": "ok", "✗": "x", "λ": "lambda",
     "\u0302": "hat", "\u0304": "bar", "\u0303": "tilde", "⋮": ":", "⋯": "...", "□": "QED",
+    **dict.fromkeys("█▉▊▋▌", "#"), **dict.fromkeys("▍▎▏", ""),
 }  # fmt: skip
 
 
@@ -40,8 +41,12 @@ def deliver(result: Result, arguments: Namespace) -> None:
     detail, fragment, format = arguments.detail, arguments.fragment, arguments.format
     on_terminal = sys.stdout.isatty()
     if arguments.output not in (None, "-"):
-        result.save(arguments.output, format=format, detail=detail, fragment=fragment)
+        result.save(
+            arguments.output, format=format, detail=detail, fragment=fragment, plot=arguments.plot
+        )
         print(f"Wrote {arguments.output}", file=sys.stderr)
+    elif arguments.plot:
+        raise DeriveError("A plot needs a file. Add -o plot.png.")
     elif format in (None, "text"):
         colour = on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         width = min(WIDTH, shutil.get_terminal_size().columns) if on_terminal else WIDTH

@@ -1,10 +1,11 @@
 """derive fit TABLE FORMULA"""
 
-import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from derive.cli.lists import read_bins, read_levels, read_rows, read_start
+from derive.cli.options import add_plot_option, picked
 from derive.cli.table_options import add_table_argument, chosen
 from derive.core.errors import DeriveError
 
@@ -29,7 +30,10 @@ _SWITCHES = {
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_table_argument(parser)
-    parser.add_argument("formula", help='as in "depth ~ mileage", or "y = a*exp(b*x)" with --start')
+    add_plot_option(parser)
+    parser.add_argument(
+        "formula", nargs="?", help='as in "depth ~ mileage", or "y = a*exp(b*x)" with --start'
+    )
     model = parser.add_argument_group("the model").add_argument
     model("--family", help="ols (default), logistic, multinomial, ordinal or ar")
     model("--start", action="append", metavar="a=1,b=2", help="an equation's starting values")
@@ -55,7 +59,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="ROWS",
         help='predict at "x=1,z=2" (may be repeated), or for the rows of a file',
     )
-    more("--forecast", type=int, metavar="STEPS", help="forecast a series")
+    more(
+        "--forecast",
+        metavar="STEPS|ROWS",
+        help='forecast a series; with predictors, give their next values: "x=1,2,3"',
+    )
     more(
         "--centre",
         "--center",
@@ -72,25 +80,28 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> "Result":
     from derive.api.fitted import fit
 
-    keys = (
-        "family",
-        "weights",
-        "order",
-        "method",
-        "select",
-        "criterion",
-        "alpha",
-        "decimal",
-        "sheet",
-    )
+    if arguments.formula is None:
+        raise DeriveError(_formula_wanted(arguments))
+    if arguments.forecast and "~" not in arguments.formula:
+        arguments.family = arguments.family or "ar"
     result = fit(
         arguments.formula,
         arguments.table,
         start=read_start(arguments.start) if arguments.start else None,
         levels=read_levels(arguments.levels, arguments.formula) if arguments.levels else None,
-        **{key: getattr(arguments, key) for key in keys},
+        **picked(arguments, "family weights order method select criterion alpha decimal sheet"),
     )
     return chosen(result.including(*_analyses(result, arguments)), arguments)
+
+
+def _formula_wanted(arguments: Namespace) -> str:
+    from derive.core.wording import listing
+    from derive.data.reading import read_table
+    from derive.data.table import quoted
+
+    table = read_table(arguments.table, **picked(arguments, "decimal sheet"))
+    names = listing(quoted(name) for name in table.names if name)
+    return f'Give a formula, such as "y ~ x + z". The columns of {table.source} are {names}.'
 
 
 def _analyses(fit: "Fit", asked: Namespace) -> Iterator["Analysis"]:
@@ -111,7 +122,7 @@ def _analyses(fit: "Fit", asked: Namespace) -> Iterator["Analysis"]:
     if asked.base is not None:
         yield fit.in_base(asked.base)
     if asked.logits or asked.bins:
-        yield fit.empirical_logits(_bins(asked.bins) if asked.bins else None)
+        yield fit.empirical_logits(read_bins(asked.bins) if asked.bins else None)
     if asked.classify or asked.cutoff is not None:
         yield fit.classification(asked.cutoff)
     if asked.diagnostics:
@@ -123,62 +134,10 @@ def _analyses(fit: "Fit", asked: Namespace) -> Iterator["Analysis"]:
     if asked.acf or asked.lags is not None:
         yield fit.autocorrelations(asked.lags)
     if asked.predict:
-        yield fit.predict(_new_rows(asked.predict), level=level, cutoff=asked.cutoff)
+        yield fit.predict(read_rows(asked.predict, "--predict"), level=level, cutoff=asked.cutoff)
     if asked.forecast is not None:
-        yield fit.forecast(asked.forecast, level=level)
-
-
-def read_assignments(text: str, option: str) -> dict[str, list[str]]:
-    """Read `x=1,2,3,z=4`, where a name may have several values."""
-    found: dict[str, list[str]] = {}
-    values = None
-    for part in re.split("[,;]", text):
-        name, sign, value = (piece.strip().strip("`") for piece in part.rpartition("="))
-        if sign:
-            values = found.setdefault(name, [])
-        if values is None or not value:
-            raise DeriveError(f"{option} takes names and values, as in x=1,z=2, not {text!r}.")
-        values.append(value)
-    return found
-
-
-def _number(text: str, option: str) -> float:
-    try:
-        return float(text.replace("−", "-"))
-    except ValueError:
-        raise DeriveError(f"{option} takes numbers, and {text!r} is none.") from None
-
-
-def read_start(texts: list[str]) -> dict[str, float]:
-    given = read_assignments(",".join(texts), "--start")
-    return {name: _number(",".join(values), "--start") for name, values in given.items()}
-
-
-def read_levels(texts: list[str], formula: str) -> Any:
-    # A level may hold the sign itself, as "<=50" does.
-    named = [re.fullmatch(r"(?:([^=,<>]+)=)?(.*)", text, re.DOTALL) for text in texts]
-    orders = {match[1]: match[2].split(",") for match in named if match}
-    if list(orders) == [None]:
-        return orders[None]
-    response = formula.partition("~")[0]
-    return {(name or response).strip().strip("`"): order for name, order in orders.items()}
-
-
-def _bins(text: str) -> int | list[float]:
-    return int(text) if text.isdecimal() else [_number(edge, "--bins") for edge in text.split(",")]
-
-
-def _new_rows(texts: list[str]) -> str | dict[str, list[str]]:
-    if len(texts) == 1 and "=" not in texts[0]:
-        return texts[0]
-    columns: dict[str, list[str]] = {}
-    for text in texts:
-        given = read_assignments(text, "--predict")
-        if any(re.fullmatch(r"0\d\d", value) for values in given.values() for value in values[1:]):
-            raise DeriveError(f"In --predict, commas part values. Write {text} without thousands.")
-        rows = max(map(len, given.values()))
-        if columns and given.keys() != columns.keys():
-            raise DeriveError("Each --predict must give values for the same columns.")
-        for name, values in given.items():
-            columns.setdefault(name, []).extend(values * rows if len(values) == 1 else values)
-    return columns
+        ahead = asked.forecast
+        is_count = ahead.lstrip("-").isdecimal()
+        yield fit.forecast(
+            int(ahead) if is_count else read_rows([ahead], "--forecast"), level=level
+        )

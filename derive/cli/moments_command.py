@@ -2,12 +2,14 @@
 
 from argparse import Namespace
 
-from derive.api.derivation import Derivation
 from derive.api.estimation import method_of_moments
-from derive.cli.distribution_options import add_arguments
+from derive.api.result import Result
+from derive.cli.model_options import add_distribution_arguments, with_estimates
+from derive.cli.options import picked
 
-__all__ = ["add_arguments", "run"]
+add_arguments = add_distribution_arguments
 
 
-def run(arguments: Namespace) -> Derivation:
-    return method_of_moments(arguments.model, params=arguments.params, assume=arguments.assume)
+def run(arguments: Namespace) -> Result:
+    derivation = method_of_moments(arguments.model, **picked(arguments, "params assume"))
+    return with_estimates(derivation, arguments)

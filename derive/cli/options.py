@@ -1,8 +1,9 @@
 """The options that commands share."""
 
 import re
-from argparse import ArgumentParser
-from typing import Any
+from argparse import ArgumentParser, Namespace
+from difflib import get_close_matches
+from typing import Any, NoReturn
 
 from derive.render.formats import FORMATS, format_named
 
@@ -16,8 +17,26 @@ class FormulaParser(ArgumentParser):
             return super()._parse_optional(arg_string)
         return None
 
+    def error(self, message: str) -> NoReturn:
+        """One line, in place of a listing of every option."""
+        if unknown := re.match(r"unrecognized arguments: (--[\w-]+)", message):
+            names = [name.lstrip("-") for name in self._option_string_actions]
+            close = get_close_matches(unknown[1][2:], names, 1)
+            message = f"there is no option {unknown[1]}" + "".join(f" (try --{c})" for c in close)
+        elif message.startswith("unrecognized"):
+            message += ". Put quotes around a formula"
+        self.exit(2, f"{self.prog}: {message}.\n{self.format_usage()}")
+
+    def shorten_usage(self) -> None:
+        """Call this once the arguments are added."""
+        needed = [one for one in self._actions if one.required or not one.option_strings]
+        formatter = self._get_formatter()
+        formatter.add_usage(None, needed, (), prefix="")
+        self.usage = f"{formatter.format_help().strip()} [options]; --help lists them"
+
 
 def add_output_options(parser: ArgumentParser) -> None:
+    parser.set_defaults(plot=None)
     group = parser.add_argument_group("output")
     group.add_argument(
         "-o",
@@ -43,22 +62,26 @@ def add_output_options(parser: ArgumentParser) -> None:
     )
 
 
-def add_context_option(parser: ArgumentParser) -> None:
+def add_plot_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--plot", metavar="KIND", help="save one plot, such as qq, with -o FILE.png, .svg or .pdf"
+    )
+
+
+def add_reading_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--context",
         metavar="NAME",
         help="what the standard names mean: sample, simple, multiple, logistic, ar1, ar2 or ar "
         "(default: inferred from the names used)",
     )
-
-
-def add_let_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--let",
         action="append",
         metavar="DEFINITION",
         help='define a name, as in "k_i = (x_i - xbar)/S_xx"; may be repeated',
     )
+    add_assume_option(parser)
 
 
 def add_assume_option(parser: ArgumentParser) -> None:
@@ -70,12 +93,18 @@ def add_assume_option(parser: ArgumentParser) -> None:
     )
 
 
-def add_reading_options(parser: ArgumentParser) -> None:
-    add_context_option(parser)
-    add_let_option(parser)
-    add_assume_option(parser)
+def add_layout_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the table")
+    group.add_argument("--decimal", metavar="MARK", help=". or , where numbers are ambiguous")
+    group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
 
 
 def add_data_options(parser: ArgumentParser) -> None:
     parser.add_argument("--data", metavar="TABLE", help="a file, or a bundled data set like tire")
     parser.add_argument("--model", metavar="FORMULA", help='its columns, as in "depth ~ mileage"')
+    add_layout_options(parser)
+
+
+def picked(arguments: Namespace, names: str) -> dict[str, Any]:
+    """The options that go to a public function as they are."""
+    return {name: getattr(arguments, name) for name in names.split()}

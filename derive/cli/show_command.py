@@ -3,13 +3,14 @@
 from argparse import ArgumentParser, Namespace
 
 from derive.api.derivation import Derivation, topic
-from derive.cli.fit_command import read_assignments, read_levels, read_start
-from derive.cli.options import add_data_options
+from derive.cli.lists import read_assignments, read_levels, read_start
+from derive.cli.options import add_data_options, add_plot_option, picked
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("topic", help="a name from `derive list`, such as sse-minimization")
     add_data_options(parser)
+    add_plot_option(parser)
     add = parser.add_argument_group("for the worked examples of some topics").add_argument
     add("--order", type=int, help="of an autoregression (default: 1)")
     add("--weights", metavar="COLUMN", help="for weighted-least-squares: a column, or like 1/x")
@@ -25,7 +26,5 @@ def run(arguments: Namespace) -> Derivation:
         start=read_start(arguments.start) if arguments.start else None,
         levels=read_levels(arguments.levels, arguments.model or "") if arguments.levels else None,
         at=read_assignments(arguments.at, "--at") if arguments.at else None,
-        **{
-            key: getattr(arguments, key) for key in ("data", "model", "order", "weights", "penalty")
-        },
+        **picked(arguments, "data model order weights penalty decimal sheet"),
     )

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from derive.api.result import Result
-from derive.cli.options import add_reading_options
+from derive.cli.options import add_plot_option, add_reading_options, picked
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,12 +33,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--seed", type=int, help="the same seed gives the same samples (default: 1)"
     )
     add_reading_options(parser)
+    add_plot_option(parser)
 
 
 def run(arguments: Namespace) -> Result:
     from derive.api.simulation import simulate
 
     names = "context let assume errors values n replications seed coverage"
-    return simulate(
-        arguments.statistic, **{name: getattr(arguments, name) for name in names.split()}
-    )
+    return simulate(arguments.statistic, **picked(arguments, names))

@@ -3,6 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
+from derive.cli.options import add_layout_options
+
 if TYPE_CHECKING:
     from derive.api.analysis import Computed
     from derive.api.result import Result
@@ -13,9 +15,7 @@ def add_table_argument(parser: ArgumentParser) -> None:
         "table",
         help="a CSV, text or .xlsx file, a bundled data set like tire, or - for standard input",
     )
-    group = parser.add_argument_group("reading the table")
-    group.add_argument("--decimal", metavar="MARK", help=". or , where numbers are ambiguous")
-    group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add_layout_options(parser)
     parser.add_argument(
         "--level", type=float, help="the confidence level of intervals (default: 0.95)"
     )

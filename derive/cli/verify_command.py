@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from derive.api.result import Result
-from derive.cli.options import add_data_options, add_reading_options
+from derive.cli.options import add_data_options, add_reading_options, picked
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,12 +18,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Result:
     from derive.api.verdict import verify
 
-    return verify(
-        arguments.claim,
-        context=arguments.context,
-        let=arguments.let,
-        assume=arguments.assume,
-        data=arguments.data,
-        model=arguments.model,
-        steps=arguments.steps,
-    )
+    names = "context let assume data model decimal sheet steps"
+    return verify(arguments.claim, **picked(arguments, names))

@@ -47,8 +47,8 @@ class Column:
 
 
 def name_key(name: str) -> str:
-    """What is left of a column's name when case and spacing are set aside."""
-    return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
+    """What is left of a column's name when case and spacing are set aside. R spaces with dots."""
+    return re.sub(r"[\s_.]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
 def as_levels(name: str, values: Floats) -> Column:
@@ -81,6 +81,10 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.positions)
+
+    @property
+    def described(self) -> str:
+        return " ".join([f"Data: {self.source}, {counted(len(self), 'row')}.", *self.notes])
 
     def place(self, row: int) -> str:
         return f"{self.row_word} {self.positions[row]}"

@@ -15,7 +15,13 @@ from derive.data.reading import read_table
 from derive.data.table import Table
 from derive.fitting.curve import Curve, checked_start, fit_curve
 from derive.fitting.regression import Kind, Regression, Sample
-from derive.fitting.responses import binomial_response, class_response, counts, measured_response
+from derive.fitting.responses import (
+    binomial_response,
+    bound_columns,
+    class_response,
+    counts,
+    measured_response,
+)
 from derive.fitting.selection import select_terms
 from derive.fitting.series import Series, check_unbroken, fit_series
 from derive.fitting.syntax import Named, Node, Statement, names_in, parse_formula
@@ -62,6 +68,13 @@ def fit_model(text: str, data: Any, options: Options | None = None) -> FittedMod
         variables, weights = _usable_rows(table, list(map(Named, columns)), weight)
         return fit_curve(statement, variables, start, weights)
     formula = read_terms(statement, _without(table, weight))
+    if formula.has_offset:
+        if family not in ("ols", "ar") or bound_columns(statement.left):
+            raise ModelError("An offset is offered only for least squares, with one response.")
+        table = table.noting(
+            f"The offset is subtracted, so R², fitted values and predictions are those of "
+            f"{formula.response}."
+        )
     variables, weights = _usable_rows(table, [formula.response, *formula.variables], weight)
     if family == "ar":
         check_unbroken(table, variables.table)

@@ -8,6 +8,8 @@ import numpy as np
 
 import numeric
 from derive.core.errors import DataError, ModelError
+from derive.core.wording import listing
+from derive.data.cells import Floats
 from derive.data.reading import read_table
 from derive.data.table import Table
 from derive.fitting.curve import Curve
@@ -16,7 +18,10 @@ from derive.fitting.inference import require
 from derive.fitting.models import FittedModel
 from derive.fitting.regression import Regression
 from derive.fitting.series import Series
-from numeric.extended import rounded
+from numeric.extended import Values, rounded
+from numeric.generated import ar_forecast
+from numeric.generated.autocorrelated_errors import quasi_difference
+from numeric.inference import interval as limits
 
 
 def predictions(
@@ -24,8 +29,6 @@ def predictions(
 ) -> Findings:
     if isinstance(model, Series):
         raise ModelError("A series is not predicted from new rows. Ask for a forecast.")
-    if model.kind == "ar1-errors":
-        raise ModelError("Predictions are not offered with AR(1) errors. Use least squares.")
     if cutoff is not None:
         require(model, "A cut-off is", "logistic")
     if weights is not None:
@@ -44,6 +47,11 @@ def predictions(
     fit_weights = model.weights if isinstance(model, Curve) else model.sample.weights
     if fit_weights is not None and weights is None:
         notes.append("The prediction interval is for a new row of weight 1.")
+    if model.kind == "ar1-errors":
+        notes.append(
+            "These take ρ as known, and ignore the last residual. For the periods that follow the "
+            "data, a forecast is closer."
+        )
     if outside.any():
         notes.append("An extrapolation lies outside the data, where the model is untested.")
     flags = Figure("extrapolates", "Extrapolates", outside, "text")
@@ -102,6 +110,10 @@ def _regression_columns(
         columns = [Figure(f"p_{c}", f"P({c})", chances[:, k]) for k, c in enumerate(classes)]
         columns.append(labels("predicted", (classes[k] for k in chances.argmax(1)), "Likeliest"))
         return columns, _beyond_range(model, table)
+    if model.kind == "ar1-errors":
+        # An error far from the data has the variance σ²/(1 − ρ²).
+        found = fit.transformed.predict(_with_ones(model, x), level, 1 - fit.rho**2)
+        return _bands(found), _beyond_range(model, table)
     if model.kind == "multivariate":
         each = [one.predict(x, level) for one in fit.fits]
         pairs = zip(each, fit.responses, strict=True)
@@ -127,14 +139,45 @@ def _beyond_range(model: Regression | Curve, table: Table) -> Any:
     return outside
 
 
-def forecast(model: FittedModel, steps: int, level: float) -> Findings:
-    require(model, "A forecast is", "ar")
-    found = model.estimates.forecast(steps, level)
+def _with_ones(model: Regression, x: Values) -> Floats:
+    return np.hstack([np.ones((len(x), int(model.formula.intercept))), rounded(x)])
+
+
+def forecast(model: FittedModel, ahead: Any, level: float) -> Findings:
+    """`ahead` is a number of steps or, with predictors, their values in the next periods."""
+    require(model, "A forecast is", "ar", "ar1-errors")
+    if isinstance(model, Regression):
+        if isinstance(ahead, Real):
+            raise ModelError(
+                f"A forecast needs {listing(model.inputs)} in each period to come. Give those rows "
+                f"in place of the number of steps, as in {model.inputs[0]}=1,2,3."
+            )
+        table = _new_rows(model, ahead)
+        given = [_shown(table, name) for name in model.inputs]
+        mean, se, bounds = _carried_forward(model, table, level)
+        response, known = str(model.formula.response), "ρ"
+    else:
+        found = model.estimates.forecast(ahead, level)
+        given, mean, se, bounds = [], found.mean, found.se, found.interval
+        response, known = model.text, "the coefficients"
     columns = (
-        Figure("step", "Steps ahead", np.arange(len(found.mean)) + 1, "count"),
-        Figure("mean", "Forecast", found.mean),
-        Figure("se", "Std. error", found.se),
-        *interval("", percent(level), found.interval),
+        Figure("step", "Steps ahead", np.arange(len(mean)) + 1, "count"),
+        *given,
+        Figure("mean", "Forecast", mean),
+        Figure("se", "Std. error", se),
+        *interval("", percent(level), bounds),
     )
-    note = "The intervals take the coefficients as known, and the errors as normal."
-    return Findings("forecast", f"Forecast of {model.text}", columns, (note,), ("ar-forecast",))
+    note = f"The intervals take {known} as known, and the errors as normal."
+    return Findings("forecast", f"Forecast of {response}", columns, (note,), ("ar-forecast",))
+
+
+def _carried_forward(model: Regression, table: Table, level: float) -> tuple[Floats, ...]:
+    """h steps on, y − ρʰyₙ is a regression on x − ρʰxₙ whose error is new to the data."""
+    fit = model.estimates
+    psi = fit.rho ** np.arange(len(table))
+    carried, variance = fit.rho * psi, ar_forecast.added_variance(fit.sigma**2, psi).cumsum()
+    new, last = (_with_ones(model, x) for x in (model.x_on(table), model.design.x[-1:]))
+    found = fit.transformed.predict(quasi_difference(new, last, carried[:, None]), level)
+    mean = found.mean + carried * rounded(model.sample.response.y)[-1]
+    se = np.sqrt(variance + found.se**2)
+    return mean, se, limits(mean, se, level, fit.df)

@@ -8,7 +8,7 @@ from typing import Any
 from derive.contexts.reading import read_claim
 from derive.core.claim import Claim, Verdict
 from derive.core.errors import DataError, DeriveError, ModelError
-from derive.core.expr import Add, Apply, Expr, Mul, Name, Neg, Num, Relation, Sym, call
+from derive.core.expr import Add, Apply, Div, Expr, Mul, Name, Neg, Num, Relation, Sym, call
 from derive.core.tree import names, substitute
 from derive.data.reading import read_table
 from derive.fitting.models import FittedModel, Options, fit_model
@@ -36,6 +36,8 @@ def check_on_data(
     context: Any = None,
     let: Any = None,
     assume: Any = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
 ) -> Verdict:
     """`model` is a formula, or a result of `derive.fit`.
 
@@ -46,7 +48,7 @@ def check_on_data(
     if given is None and (data is None or model is None):
         raise ModelError('Give both the data and the model: --data tire --model "depth ~ mileage".')
     verdicts, errors = [], []
-    for fitted in [given] if given else _fits(model, data, context):
+    for fitted in [given] if given else _fits(model, data, context, decimal, sheet):
         try:
             verdicts.append(_judged(claim, fitted, let, assume))
         except DeriveError as error:
@@ -60,15 +62,17 @@ def check_on_data(
     return best
 
 
-def _fits(formula: str, data: Any, context: Any) -> list[FittedModel]:
+def _fits(
+    formula: str, data: Any, context: Any, decimal: str | None, sheet: str | None
+) -> list[FittedModel]:
     statement, name = parse_formula(formula), getattr(context, "name", context)
     if statement.sign == "=":
         raise ModelError("Fit a nonlinear model with derive.fit first, and give that as the model.")
+    table = read_table(data, statement.names(), decimal=decimal, sheet=sheet)
     if not statement.right or name in ("ar", "ar1", "ar2"):
-        return [fit_model(formula, data, Options("ar", order=2 if name == "ar2" else 1))]
+        return [fit_model(formula, table, Options("ar", order=2 if name == "ar2" else 1))]
     if name is not None or bound_columns(statement.left):
-        return [fit_model(formula, data, Options(_FAMILIES.get(name, "logistic")))]
-    table = read_table(data, statement.names())
+        return [fit_model(formula, table, Options(_FAMILIES.get(name, "logistic")))]
     fits, errors = [], []
     for family in ("logistic", "ols"):
         try:
@@ -89,7 +93,9 @@ def _judged(text: object, model: FittedModel, let: Any, assume: Any) -> Verdict:
         if definition not in figures.context.definitions:
             values.pop(definition.head.name, None)  # what `let` defines, it overrides
     line = _coefficients_of_line(claim.links) if figures.context.name == "simple" else ()
-    computable = replace(claim, links=line or _substituted(claim.links, stand_ins))
+    computable = replace(
+        claim, links=line or _substituted(claim.links, stand_ins | _percentages(claim))
+    )
     try:
         verdict = judge_numbers(computable, values)
     except DataError as error:
@@ -108,6 +114,16 @@ def _judged(text: object, model: FittedModel, let: Any, assume: Any) -> Verdict:
         scope="rounded" if any(map(has_decimals, claim.links)) else "data",
         link=0 if line and verdict.link else verdict.link,
     )
+
+
+def _percentages(claim: Claim) -> dict[Expr, Expr]:
+    """95% is rounded like any other printed figure."""
+    found: dict[Expr, Expr] = {}
+    for side in (side for link in claim.links for side in (link.left, link.right)):
+        match side:
+            case Div(Num(value, ""), Num(whole) as bottom) if whole == 100:
+                found[side] = Div(Num(value, str(value)), bottom)
+    return found
 
 
 def _check_coefficients(claim: Claim, figures: NamedFigures, model: FittedModel) -> None:
@@ -143,16 +159,16 @@ def _slope(term: Expr) -> Expr | None:
 
 def _examples(model: FittedModel) -> str:
     return {
-        "ols": "b_0, b_1, se(b_1), t_1, SSE, SSR, SST, s, R^2, R^2_{adj}, F, AIC and DW",
+        "ols": "b_0, b_1, se(b_1), t_1, p_1, SSE, SSR, SST, s, R^2, R^2_{adj}, F, AIC and DW",
         "nonlinear": "its parameters, SSE, s and AIC",
         "ar": r"\phi_1, se(\phi_1), \mu, \sigma^2 and \rho_1, and the context ar2 gives order 2",
-    }.get(model.kind, r"b_0, b_1, se(b_1), z_1, \ell, deviance and AIC")
+    }.get(model.kind, r"b_0, b_1, se(b_1), z_1, p_1, \ell, deviance and AIC")
 
 
 def _inference(
     figures: NamedFigures, model: FittedModel
 ) -> tuple[dict[Expr, Expr], dict[Name | Sym, Any]]:
-    """A plain name to stand in for each se(b), and the values with those and t or z added."""
+    """A plain name to stand in for each se(b), and the values with those, t or z, and p added."""
     fit, values = model.estimates, dict(figures.values)
     letter = "z" if fit.df is None else "t"
     stand_ins: dict[Expr, Expr] = {}
@@ -165,6 +181,7 @@ def _inference(
         values[variance] = float(fit.se[k]) ** 2
         if math.isfinite(fit.stat[k]) and name.label:
             values.setdefault(Name(letter, name.label), float(fit.stat[k]))
+            values.setdefault(Name("p", name.label), float(fit.p[k]))
     is_one_slope = isinstance(model, Regression) and len(model.design.names) == 1
     if is_one_slope and figures.context.name != "simple" and (slope := Name(letter, "1")) in values:
         values[Name(letter)] = values[slope]

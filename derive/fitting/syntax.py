@@ -213,7 +213,10 @@ def _complaint(text: str, error: UnexpectedInput) -> str:
     elif at == len(text):
         advice = "It ends too soon."
     elif re.search(r"[\w)]\s*$", text[:at]) and re.match(r"[\w(]", text[at:]):
-        advice = "An operator is missing, or a name with spaces needs backticks: `tread depth`."
+        advice = (
+            "An operator is missing, or a name has spaces: write tread_depth, or in backticks "
+            "`tread depth`."
+        )
     else:
         advice = "Write it like y ~ x + z, with backticks round a name that has other characters."
     start = max(0, at - 50)

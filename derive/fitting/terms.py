@@ -1,7 +1,7 @@
 """The algebra of R's formulas: from `a * b - 1` to an ordered list of terms."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from derive.core.errors import ModelError
@@ -12,6 +12,7 @@ from derive.fitting.syntax import (
     Dot,
     Function,
     Group,
+    Label,
     Named,
     Node,
     Number,
@@ -33,6 +34,8 @@ class Formula:
     response: Node
     terms: tuple[Term, ...]
     intercept: bool = True
+    # An offset has been subtracted from the response, which only least squares allows.
+    has_offset: bool = field(default=False, compare=False)
 
     def __str__(self) -> str:
         parts = ["0"] * (not self.intercept) + list(map(term_name, self.terms))
@@ -67,8 +70,21 @@ def read_terms(statement: Statement, table: Table) -> Formula:
     for name in names_in(*expansion.order):
         if name not in table.constants and name not in ("pi", "e"):
             table.index(name)  # a misspelt name is an error even in a term that is taken away
-    ordered = (tuple(sorted(term, key=expansion.order.__getitem__)) for term in terms)
-    return Formula(statement.left, tuple(sorted(ordered, key=len)), expansion.intercept)
+    ordered = [tuple(sorted(term, key=expansion.order.__getitem__)) for term in terms]
+    offsets = {term: offset for term in ordered if (offset := _offset(term))}
+    response = statement.left
+    if offsets:
+        response = Function("I", (Chain(response, tuple(("-", one) for one in offsets.values())),))
+    kept = sorted((term for term in ordered if term not in offsets), key=len)
+    return Formula(response, tuple(kept), expansion.intercept, bool(offsets))
+
+
+def _offset(term: Term) -> Node | None:
+    match term:
+        case (Function("offset") as call,):
+            inner = call.bound(1, "x")["x"]
+            return Group(inner) if isinstance(inner, Chain | Signed) else inner
+    return None
 
 
 def _other_columns(statement: Statement, table: Table) -> list[Node]:
@@ -107,7 +123,7 @@ class _Expansion:
                     right = self.of(operand, adding != (operator == "-"))
                     terms = _combined(terms, operator, right)
                 return terms
-            case Named() | Function() | Chain():
+            case Named() | Function() | Chain() | Label():
                 self.order.setdefault(node, len(self.order))
                 return [frozenset([node])]
         raise ModelError(f"{node} is not a term. The only numbers in a formula are 0 and 1.")

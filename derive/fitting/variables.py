@@ -234,8 +234,10 @@ class Variables:
                 x = node.bound(1, "x")["x"]
                 centred = Extended.of(self.numbers(x)) - self._summary("mean", x)
                 return centred / self._summary("sd", x)
+            case Label(text) if self.table.has(text):
+                raise ModelError(f"A column's name goes in backticks, not quotes: `{text}`.")
             case Function("offset"):
-                raise ModelError("offset() is not offered. Subtract it from the response instead.")
+                raise ModelError("An offset is a term of its own, as in y ~ x + offset(z).")
             case Function(name) if name not in (*_FUNCTIONS, "cbind"):
                 close = difflib.get_close_matches(name, _FUNCTIONS, 1)
                 hint = f"Did you mean {close[0]}?" if close else f"Try {listing(_FUNCTIONS, 50)}."

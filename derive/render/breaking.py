@@ -76,7 +76,9 @@ def latex_parts(latex: str, widest: float, widest_fraction: float) -> list[Part]
             cost = _RELATION if depth == 0 else _TERM
         elif sign in ("+", "-", r"\pm", r"\quad", r"\Big/") and follows_operand:
             cost = _TERM
-        elif _starts_with_factor(token) and (previous in _CLOSING or previous.startswith(r"\left")):
+        elif _starts_with_factor(token) and (
+            previous in _CLOSING or previous.startswith((r"\left", r"\begin"))
+        ):
             cost = _FACTOR
         if cost is not None:
             parts.append(Part("", cost + _BRACKET * depth))
@@ -135,14 +137,16 @@ def _is_wide_fraction(groups: list[str], widest: float) -> bool:
 
 def _unicode_parts(text: str) -> list[Part]:
     parts, depth, start, cost = [], 0, 0, 0
-    pattern = r" (?=[=≠<>≤≥≈∼⊥+−] )|(?<=[,;]) |(?<=[)²])(?=[(/Σ])|[()\[\]{}]"
+    pattern = r" (?=[=≠<>≤≥≈∼⊥+−] )|(?<=[,;]) |(?<=[)²])(?=[(/Σ])|(?=·\[)|[()\[\]{}]"
     for found in re.finditer(pattern, text):
         if found[0].strip():
             depth = max(0, depth + (1 if found[0] in "([{" else -1))
             continue
         parts.append(Part(text[start : found.start()], cost))
         is_relation = depth == 0 and text[found.end() : found.end() + 1] in _RELATIONS
-        kind = _RELATION if is_relation else _TERM if found[0] else _FACTOR
+        # A matrix is broken between its rows rather than inside one.
+        is_term = found[0] and text[found.start() - 1] != ","
+        kind = _RELATION if is_relation else _TERM if is_term else _FACTOR
         start, cost = found.start(), kind + _BRACKET * depth
     return [*parts, Part(text[start:], cost)]
 

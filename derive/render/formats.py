@@ -41,6 +41,8 @@ FORMATS = {
     "text": Format((".txt",), "terminal"),
     "python": Format((".py",)),
 }
+# The endings of a file that holds one plot.
+PICTURES = ("png", "svg")
 _BY_ENDING = {ending: name for name, format in FORMATS.items() for ending in format.endings}
 
 
@@ -53,4 +55,6 @@ def format_of(path: Path) -> str:
     if name := _BY_ENDING.get(path.suffix.lower()):
         return name
     endings = " ".join(format.endings[0] for format in FORMATS.values())
-    raise DeriveError(f"The ending of {path} names no format. Use one of {endings}.")
+    raise DeriveError(
+        f"The ending of {path} names no format. Use one of {endings}, or .png for a plot."
+    )

@@ -20,9 +20,10 @@ ACCENTS = {
     "˙": "\u0307",
 }
 _SIGNS = str.maketrans({"∑": "Σ", "⋅": "·", "\xa0": " ", "ϕ": "φ", "ϵ": "ε", "⊤": "′", "⟂": "⊥"})
-# One name or number, or one bracketed group, with its scripts.
+# One name or number, or one bracketed group, with its scripts; or a function's differential.
 _TIGHT = re.compile(
     r"[∂√]?(?:[\d.]+|∂|[A-Z]{2,}|\([^()]*\)|[^\W\d][\u0300-\u036f]?)(?:_\w+)?[₀-ₜᵢ-ᵥⱼ²³]*"
+    r"|∂\w+\([^()]*\)"
 )
 
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from derive.catalogue import index
 from derive.core.errors import DeriveError
-from derive.core.wording import counted
 from derive.fitting.figures import plain as plain_data
 from derive.render.page import Block, Callout, Heading, Prose, Table, Text, Verbatim
 from derive.render.plots.canvas import Plot
@@ -49,9 +48,7 @@ class Example:
             rows = tuple((one.condition, one.evidence, self._verdict(one)) for one in checks)
             yield Table(("Condition", "On these data", "Verdict"), rows, align="lll")
         if others:
-            yield Prose(
-                ("Not tested, as their symbols have no value here: ", _joined(others, "; "), ".")
-            )
+            yield Prose(f"The results' {'other ' * bool(checks)}conditions are not tested here.")
         yield Callout("What it says", (Prose(_joined(sheet.meaning, " ")),), "result")
         yield from (plot.figure() for plot in sheet.plots.values())
 
@@ -77,8 +74,7 @@ class Example:
     def _notes(self) -> Iterator[str]:
         rows = self.request.rows
         assert rows is not None
-        yield f"Data: {rows.source}, {counted(len(rows), 'row')}."
-        yield from rows.notes
+        yield rows.described
         if not self.request.model:
             yield "No model was given, so this one was chosen."
 

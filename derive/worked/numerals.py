@@ -18,19 +18,20 @@ _MOST_DECIMALS = 6
 _NOISE = 1e-13
 
 
-def _is_near(value: float, other: float) -> bool:
-    return abs(value - other) <= _NOISE * abs(value)
+def are_equal(value: Any, other: Any) -> Any:
+    """But for rounding error, entry by entry."""
+    return np.abs(value - other) <= _NOISE * np.abs(value)
 
 
 def is_short(value: float) -> bool:
     """Whether the number can be written out exactly."""
     is_whole = abs(value) < 1e15 and value == round(value)
-    return is_whole or _is_near(value, float(f"{value:.{_LONGEST_EXACT}g}"))
+    return bool(is_whole or are_equal(value, float(f"{value:.{_LONGEST_EXACT}g}")))
 
 
 def short_fraction(value: float) -> Fraction | None:
     ratio = Fraction(value).limit_denominator(99)
-    return ratio if abs(ratio.numerator) < 1000 and _is_near(value, float(ratio)) else None
+    return ratio if abs(ratio.numerator) < 1000 and are_equal(value, float(ratio)) else None
 
 
 def _digits(value: float, digits: int) -> str:
@@ -64,8 +65,7 @@ def in_words(value: float) -> str:
 
 
 def in_column(values: Sequence[float], *, each: bool = False) -> list[str]:
-    """With one count of decimals, so that the points line up. `each` keeps the small ones' "
-    "digits."""
+    """With one count of decimals, so that the points line up. `each` keeps small digits."""
     finite = np.array([value for value in values if math.isfinite(value)] or [0.0])
     size = float(np.abs(finite).max())
     if size and not 1e-4 <= size < 1e15:

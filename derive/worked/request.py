@@ -36,7 +36,7 @@ class Request:
     topic: str
     data: Any
     model: str | None = None
-    # order, weights, start, levels, at and penalty, where they were given.
+    # order, weights, start, levels, at, penalty, decimal and sheet, where they were given.
     settings: Mapping[str, Any] = field(default_factory=dict)
     # The model that was fitted in the end, in words, and the rows that it used.
     fitted: FittedModel | None = None
@@ -46,7 +46,9 @@ class Request:
 
     @cached_property
     def table(self) -> Table:
-        return read_table(self.data, parse_formula(self.model).names() if self.model else ())
+        wanted = parse_formula(self.model).names() if self.model else ()
+        decimal, sheet = map(self.setting, ("decimal", "sheet"))
+        return read_table(self.data, wanted, decimal=decimal, sheet=sheet)
 
     def setting(self, name: str) -> Any:
         self._used.add(name)

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,14 +18,22 @@ from derive.render.pages.derivation import condition_text
 from derive.render.plots.canvas import Plot, unquoted
 from derive.steps.record import Derivation
 from derive.worked.filling import Known, UnboundError, as_tree, can_be_shown, is_exact, key_of
-from derive.worked.numerals import DIGITS, in_column, in_words, short_fraction, total, written
+from derive.worked.numerals import (
+    DIGITS,
+    are_equal,
+    in_column,
+    in_words,
+    short_fraction,
+    total,
+    written,
+)
 
 _MOST_ROWS, _FIRST_ROWS, _LAST_ROWS = 20, 7, 3
 _MOST_COLUMNS = 12
 _MOST_NUMBERS = 13
-_COMPARISONS = {
-    "=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt,
-    ">=": operator.ge,
+_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "=": are_equal, "!=": lambda a, b: ~are_equal(a, b), "<": operator.lt, "<=": operator.le,
+    ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
 
 
@@ -182,14 +190,14 @@ class Sheet:
         key = condition if is_words else key_of(condition)
         self._findings[key] = bool(holds), evidence
 
-    def checks(self) -> tuple[list[Check], list[Text]]:
-        """The derivation's conditions on these data, and those that data cannot settle."""
-        tested, others = {}, []
+    def checks(self) -> tuple[list[Check], bool]:
+        """The derivation's conditions on these data, and whether it has others."""
+        tested, others = {}, False
         for fact in self.derivation.conditions:
             try:
                 tested[condition_text(fact)] = Check(condition_text(fact), *self._tested(fact))
             except UnboundError:
-                others.append(condition_text(fact))
+                others = True
         return [*tested.values(), *self.guides, *self.tests], others
 
     def _tested(self, fact: Fact) -> tuple[Text, bool]:
@@ -234,7 +242,7 @@ class Sheet:
         elif can_be_shown(value):
             chain += _arithmetic(formula, known, value)
         shown = tuple(chain) or formula
-        self._add(Line(shown, self.text(remark) if isinstance(remark, str) else remark))
+        self._add(Line(shown, self.text(remark) if remark and isinstance(remark, str) else remark))
         self.calculations.append(Calculation(name, latex(shown), value, from_formula))
         return value
 
@@ -297,6 +305,9 @@ def _arithmetic(formula: Expr, known: Known, value: Any) -> Iterator[Relation]:
         if latex(fraction := as_expr(ratio)) != latex(last):
             yield _link(last, fraction, exact=True)
             last = fraction
+    if not exact and not np.ndim(value):
+        # Rounded inputs cannot give ten digits, even if the true answer has no more.
+        answer = as_tree(float(f"{value:.{max(DIGITS, len(f'{abs(value):.0f}'))}g}"), DIGITS)
     yield _link(last, answer, exact=exact and is_exact(value))
 
 

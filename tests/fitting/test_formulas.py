@@ -64,7 +64,20 @@ def test_coding_agrees_with_formulaic(right):
 
 
 @pytest.mark.parametrize(
-    "right", ["0 + f + g", "f / x", "f + f:g", "x:f", "0 + f:g", "f * g - 1", "poly(x, 3)"]
+    "right",
+    [
+        "0 + f + g",
+        "f / x",
+        "f + f:g",
+        "x:f",
+        "0 + f:g",
+        "f * g - 1",
+        "poly(x, 3)",
+        "f:g",
+        "x + f:g",
+        "x + x:f:g",
+        "x:f + x:g",
+    ],
 )
 def test_other_formulas_span_what_formulaic_spans(right):
     ours, theirs = (
@@ -79,6 +92,7 @@ def test_other_formulas_span_what_formulaic_spans(right):
         ("x:z + z + x", "(Intercept) z x x:z"),
         ("f * g", "(Intercept) fb fc gv fb:gv fc:gv"),
         ("g:f + f + g - 1", "fa fb fc gv gv:fb gv:fc"),
+        ("f:g", "(Intercept) fa:gu fb:gu fc:gu fa:gv fb:gv"),
         ("x + x:f", "(Intercept) x x:fb x:fc"),
         (". - f - g", "(Intercept) x z"),
         ("-1 + x", "x"),
@@ -155,6 +169,8 @@ def test_a_high_power_keeps_its_digits():
         ("y ~ (x + z", "brackets"),
         ("y ~ x +", "ends too soon"),
         ("y ~ my x", "backticks"),
+        ('y ~ "x"', "backticks, not quotes"),
+        ("y ~ x:offset(z)", "a term of its own"),
         ("y ~ xx", "Did you mean x"),
         ("y ~ x - zz", "no column zz"),
         ("y ~ lg(x)", "Did you mean log"),
@@ -173,3 +189,21 @@ def test_a_high_power_keeps_its_digits():
 def test_mistakes_are_named(formula, message):
     with pytest.raises(derive.DeriveError, match=message):
         derive.fit(formula, DATA)
+
+
+def test_an_offset_has_a_coefficient_of_one():
+    fit = derive.fit("y ~ x + offset(z - x) + offset(log(x))", DATA)
+    slope, height = np.polyfit(DATA.x, DATA.y - (DATA.z - DATA.x) - np.log(DATA.x), 1)
+    assert fit.coef == pytest.approx([height, slope])
+    assert derive.fit(fit.formula, DATA).coef == pytest.approx(fit.coef)
+    with pytest.raises(derive.ModelError, match="only for least squares"):
+        derive.fit("g ~ x + offset(z)", DATA, family="logistic")
+
+
+def test_a_dot_or_an_underscore_stands_for_a_space():
+    data = {"Exam score": DATA.y, "Study hours": DATA.x}
+    assert derive.fit("Exam.score ~ study_hours", data).r2 == derive.fit("y ~ x", DATA).r2
+
+
+def test_the_table_may_come_first():
+    assert derive.fit(DATA, "y ~ x").r2 == derive.fit("y ~ x", DATA).r2

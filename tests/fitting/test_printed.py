@@ -19,6 +19,8 @@ HOURS = "hours", "passed ~ hours"
         ("R^2 = 0.953", TIRE, "agrees to 3 digits"),
         ("S_{xx} = 960", TIRE, "exactly"),
         ("R^2_{adj} = 94.6%", TIRE, "3 digits"),
+        ("R^2 = 95%", TIRE, "2 digits"),
+        ("p_1 = 6.87e-06", TIRE, "3 digits"),
         ("t^2 = F", TIRE, "exactly"),
         ("se(b_1) = 0.614", TIRE, "3 digits"),
         (r"\beta_1 = -7.28", TIRE, "3 digits"),
@@ -41,6 +43,7 @@ def test_right_figures_agree(claim, fit, words):
     ("claim", "fit", "true", "slip"),
     [
         ("SSE = 2351.3", TIRE, "2531.5", "transposed"),
+        ("R^2 = 59%", TIRE, "0.95", ""),
         ("b_1 = 7.28", TIRE, "-7.28", "sign"),
         (r"\hat y_i = 360.64 - 7.82 x_i", TIRE, "-7.28", "transposed"),
         ("b_2 = 1587.004", POWER, "15.87004", "a factor of 100"),

@@ -23,12 +23,14 @@ onload = async () => {{
   const found = [];
   for (const frame of document.querySelectorAll("iframe")) {{
     const page = frame.contentDocument, root = page.documentElement;
-    const visible = () => [...page.querySelectorAll(".formula")].filter(f => f.offsetHeight).length;
+    const formulas = [...page.querySelectorAll(".formula")];
+    const visible = () => formulas.filter(f => f.offsetHeight).length;
     const folded = visible();
     await page.fonts.ready;
     page.querySelectorAll("summary").forEach(summary => summary.click());
     found.push({{
       overflow: root.scrollWidth - root.clientWidth,
+      scrolling: formulas.some(f => f.scrollWidth > f.clientWidth + 2),
       unfolded: visible() - folded,
       fonts: [...page.fonts].map(font => font.status),
     }});

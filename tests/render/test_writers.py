@@ -13,7 +13,7 @@ from derive.notation.printer import latex
 from derive.render.breaking import columns
 from derive.render.formats import Options
 from derive.render.mathml import as_unicode, mathml
-from derive.render.page import Page, Prose, Verbatim, display
+from derive.render.page import Line, Page, Prose, Steps, Verbatim, display
 from tests.render import browser
 from tests.render.programs import needs, pdflatex, text_of
 from tests.render.samples import ABROAD, AWKWARD, EVERY_NODE, Shown, sample_page
@@ -62,6 +62,7 @@ def test_a_name_cannot_send_commands_to_the_terminal():
         (r"(\mathbf{X}'\mathbf{X})^{-1}", "(X′X)⁻¹"),
         (r"\operatorname{Var}(b_1) = -\log p_i", "Var(b₁) = −log pᵢ"),
         (r"\chi^2_{n-2}", "χₙ₋₂²"),
+        (r"\frac{\partial \mathrm{SSE}(a, b)}{\partial a}", "∂SSE(a, b)/∂a"),
         (r"\sqrt{1 - r^2}", "√(1 − r²)"),
         (r"\phi_1, \ldots, \phi_p", "φ₁, …, φₚ"),
         (r"\nonsense{", r"\nonsense{"),
@@ -104,6 +105,8 @@ def test_html_tells_the_kinds_of_step_apart():
 def test_html_loads_offline_fits_a_phone_and_unfolds(tmp_path):
     console, measured = browser.load(SAMPLE.render("html"), tmp_path)
     assert console == []
+    assert not measured[1].pop("scrolling")
+    del measured[0]["scrolling"]
     assert measured == [{"overflow": 0, "unfolded": 1, "fonts": ["loaded"]}] * 2
 
 
@@ -167,3 +170,20 @@ def test_the_notebook_is_valid():
 
 def test_json_is_the_dictionary():
     assert json.loads(SAMPLE.render("json")) == SAMPLE.to_dict()
+
+
+def wide_matrices(entries):
+    matrix = rf"\begin{{bmatrix}} {' & '.join(['123456.789'] * entries)} \end{{bmatrix}}"
+    return Shown(Page("Wide", (Steps((Line(f"A = {matrix} {matrix}", "Multiply."),)),)))
+
+
+@needs_browser
+def test_a_product_of_wide_matrices_is_in_view_on_a_desktop(tmp_path):
+    _, (measured,) = browser.load(wide_matrices(6).render("html"), tmp_path, widths=[1100])
+    assert not measured["scrolling"]
+
+
+@needs("pdflatex", "pdftotext")
+def test_a_wide_matrix_is_shrunk_to_the_margin_in_latex(tmp_path):
+    wide_matrices(10).save(tmp_path / "wide.tex")
+    assert pdflatex(tmp_path / "wide.tex").count("123456.789") == 20

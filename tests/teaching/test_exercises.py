@@ -13,6 +13,7 @@ from statsmodels.stats.stattools import durbin_watson
 import derive
 from derive.cli import main
 from derive.contexts.standard import standard_context
+from derive.core.expr import Num
 from derive.notation.printer import latex
 from derive.notation.reader import read_chain, read_expression
 from derive.prove.prover import Unproved, prove
@@ -181,3 +182,12 @@ def test_the_command_marks(capsys):
     assert "1 right of 2 answered" in capsys.readouterr().out
     assert main([*start, "--answer", "7z", "1"]) == 2
     assert "It has 1a" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [("2531,53", "right"), ("2532", "right"), ("2531", "wrong"), ("2,532", "right")],
+)
+def test_a_number_may_be_whole_or_have_a_decimal_comma(answer, outcome):
+    question = NumberQuestion("SSE", Num(Fraction(0)), Fraction("2531.53"), is_exact=True)
+    assert marked(question, answer).outcome == outcome

@@ -170,7 +170,7 @@ def test_the_command_draws_a_histogram_beside_the_formula(capsys):
     assert main(["simulate", r"\hat\beta_1", "--n", "20", "--values", "beta_1=2"]) == 0
     text = capsys.readouterr().out
     assert "█" in text
-    assert "Var(β̂₁) = σ²/S_xx = 0.0015038" in text
+    assert "Var(β̂₁) = σ²/S_xx ≈ 0.0015038" in text
     assert main(["simulate", "b_2", "--format", "json", "--replications", "500"]) == 0
     bars = json.loads(capsys.readouterr().out)["histogram"]
     assert sum(bars["counts"]) + bars["beyond"] == 500
@@ -189,3 +189,16 @@ def test_it_plots_and_saves(tmp_path, pyplot):
     assert sum(len(c.get_segments()) for c in result.plot("intervals").collections) == 100
     result.save(tmp_path / "slope.html")
     assert (tmp_path / "slope.html").read_text(encoding="utf-8").count("<figure>") == 2
+
+
+@pytest.mark.parametrize("context", [None, "simple"])
+def test_a_model_of_ones_own_has_a_fixed_design(context):
+    found = derive.simulate(
+        "sum(y_i sqrt(x_i))/sum(x_i)",
+        context=context,
+        assume="y_i ~ Normal(b sqrt(x_i), 1)",
+        values={"b": 2, "x": [1, 2, 3, 4]},
+    )
+    assert (found.derived_mean, found.derived_variance) == pytest.approx((2, 0.1))
+    assert abs(found.variance - 0.1) < 4 * found.variance_error
+    assert "β₀" not in str(found)

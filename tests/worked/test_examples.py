@@ -186,3 +186,15 @@ def test_terminal_output_loads_no_slow_library():
         "print({'matplotlib', 'scipy', 'sympy', 'polars'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("n", [6, 7, 15, 49])
+def test_rounding_error_does_not_fail_a_condition(n):
+    worked = derive.topic("sample-mean", data={"x": np.arange(n) ** 2})
+    assert {one["holds"] for one in worked.to_dict()["example"]["conditions"]} == {True}
+
+
+def test_rounded_inputs_give_a_rounded_answer():
+    assert (
+        "≈ 53418.7 " in example_text(derive.topic("anova-identity", data="tire")).split("SST =")[1]
+    )

@@ -87,3 +87,28 @@ def test_an_unknown_kind_lists_the_known():
         derive.fit("sunspots", "sunspots", order=1).plot("anova")
     with pytest.raises(derive.DeriveError, match="no data"):
         derive.topic("normal-equations").plot()
+
+
+def test_two_factors_get_a_line_of_cell_means_for_each_level():
+    means = pd.read_csv(bundled_path("bread")).groupby(["oven", "flour"]).volume.mean()
+    lines = drawn(derive.fit("volume ~ flour * oven", "bread")).lines[1::2]
+    assert np.ravel([line.get_ydata() for line in lines]) == pytest.approx(means.to_numpy())
+
+
+def test_influential_rows_have_their_numbers_in_the_table_of_diagnostics():
+    fit = derive.fit("systolic ~ age + weight + pulse", "clinic")
+    table = fit.diagnostics()
+    worst = table.row[np.argsort(-table.cooks_d)[:3]]
+    assert [int(text.get_text()) for text in drawn(fit, "influence").texts] == worst.tolist()
+
+
+@pytest.mark.parametrize(
+    ("ending", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")]
+)
+def test_one_plot_is_saved_as_a_picture(tmp_path, ending, start):
+    fit = derive.fit("depth ~ mileage", "tire")
+    fit.save(path := tmp_path / f"plot.{ending}", plot="qq")
+    assert path.read_bytes().startswith(start)
+    assert (
+        path.read_bytes() == fit.plots()["qq"].picture(ending) != fit.plots()["fit"].picture(ending)
+    )

@@ -61,7 +61,10 @@ def _cells(column: Figure) -> list[str]:
 
 
 def figures_table(columns: Sequence[Figure]) -> Table:
-    rows = zip(*map(_cells, columns), strict=True)
+    """A column with nothing in it, such as one of flags of which none is raised, is left out."""
+    cells = {column: _cells(column) for column in columns}
+    columns = [column for column in columns if any(cells[column])] or columns
+    rows = zip(*(cells[column] for column in columns), strict=True)
     return Table(
         tuple(Verbatim(column.heading) for column in columns),
         tuple(tuple(map(Verbatim, row)) for row in rows),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from derive.core.wording import counted, listing
+from derive.core.wording import listing
 from derive.fitting.figures import Figure, Findings, labels
 from derive.fitting.models import FittedModel
 from derive.fitting.regression import LIKELIHOOD_KINDS, Regression
@@ -50,13 +50,10 @@ def fit_page(model: FittedModel, extras: Sequence[Findings], topics: Sequence[st
     blocks += remarks(conventions(model))
     for findings in extras:
         blocks += findings_blocks(findings)
-    plots = plots_of(model)
+    plots = plots_of(model, model.table.positions)
     blocks += (plots[kind].figure(announced=False) for kind in _SHOWN_PLOTS if kind in plots)
     title = Verbatim(f"{_TITLES[model.kind]}: {model.text}")
-    source = " ".join(
-        [f"Data: {model.table.source}, {counted(len(model.table), 'row')}.", *model.table.notes]
-    )
-    return Page(title, (*blocks, *derivation_pointer(topics)), Verbatim(source))
+    return Page(title, (*blocks, *derivation_pointer(topics)), Verbatim(model.table.described))
 
 
 def _coefficients(fit: Any) -> Table:

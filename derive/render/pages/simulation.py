@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import floor, log10, sqrt
+from fractions import Fraction
+from itertools import pairwise
+from math import floor, isclose, log10, sqrt
 
 import numpy as np
 
 from derive.contexts.building import reached
-from derive.core.expr import Entry, Expr, Name, Relation, Sym, as_number
+from derive.core.expr import Entry, Expr, Name, Neg, Num, Relation, Sym, as_number
 from derive.core.tree import map_children, walk
 from derive.notation.printer import latex
+from derive.notation.printer.layout import Roughly
 from derive.render import page
 from derive.render.page import Block, Callout, Heading, Items, Line, Maths, Page, Prose, Steps, Text
 from derive.render.pages.findings import figure
@@ -46,7 +49,7 @@ def _setting(experiment: Experiment) -> Iterator[Text]:
     question, context = experiment.question, experiment.question.context
     if context.name == "sample" and Name("y") not in experiment.used:
         yield r"The $x_i$ are independent, each with mean $\mu$ and variance $\sigma^2$."
-    elif context.name != "general":
+    elif context.name != "general" and not _has_own_mean(experiment):
         yield context.conventions[0]
     if question.distributions:
         yield from (page.Verbatim(f"{each.printed}.") for each in question.distributions)
@@ -66,6 +69,13 @@ def _setting(experiment: Experiment) -> Iterator[Text]:
         yield rf"In every sample, $\mathbf{{X}}$ is {words}."
     elif X in experiment.used and X in known:
         yield f"In every sample, $x = {_listed(known[X])}$."
+
+
+def _has_own_mean(experiment: Experiment) -> bool:
+    """Whether a distribution for y has taken the place of the line."""
+    named = (each.variable for each in experiment.question.distributions)
+    is_named = any(isinstance(one, Sym) and one.name == Name("y") for one in named)
+    return is_named and experiment.question.context.name == "simple"
 
 
 def _true_values(experiment: Experiment) -> Iterator[str]:
@@ -134,15 +144,13 @@ def _theory(experiment: Experiment, statistic: Expr) -> Iterator[Block]:
         if derived is None:
             continue
         formula = _numbered_from_zero(derived.relation.right)
-        stated = f"{latex(derived.relation.left)} ="
+        sides = [derived.relation.left]
         if as_number(formula) is None and sum(1 for _ in walk(formula)) <= _LONGEST_FORMULA:
-            stated += f" {latex(formula)} ="
+            sides.append(formula)
         elif as_number(formula) is None:
             remarks.append(f"The formula for the {name} is too long to print.")
         lines.append(
-            Line(
-                f"{stated} {_in_latex(derived.value)}", "The formula holds for every $n$.", "proved"
-            )
+            Line(_chain(sides, derived.value), "The formula holds for every $n$.", "proved")
         )
         if simulated.error:
             gaps.append(
@@ -167,6 +175,14 @@ def _theory(experiment: Experiment, statistic: Expr) -> Iterator[Block]:
         )
     notes = (Prose(" ".join(remarks)),) if remarks else ()
     yield from [Callout("Derived", (Steps(tuple(lines)), *notes), "result")] if lines else notes
+
+
+def _chain(sides: list[Expr], value: float) -> tuple[Relation, ...]:
+    digits = figure(abs(value))
+    size = Num(Fraction(digits), digits)
+    last = Relation if isclose(size.value, abs(value), rel_tol=1e-12) else Roughly
+    exact = (Relation(left, "=", right) for left, right in pairwise(sides))
+    return *exact, last(sides[-1], "=", Neg(size) if value < 0 else size)
 
 
 def _is_constant(experiment: Experiment) -> bool:

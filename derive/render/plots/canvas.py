@@ -38,13 +38,15 @@ class Plot:
 
             ax = pyplot.subplots(figsize=_INCHES, layout="constrained")[1]
             ax.spines[["top", "right"]].set_visible(False)
+        elif not hasattr(ax, "set_xlabel"):
+            raise DeriveError("A plot is drawn on one Matplotlib Axes, such as plt.subplots()[1].")
         self.draw(ax)
         return ax
 
     def figure(self, *, announced: bool = True) -> Figure:
-        return Figure(self._picture, self.caption, announced)
+        return Figure(self.picture, self.caption, announced)
 
-    def _picture(self, format: str) -> bytes:
+    def picture(self, format: str) -> bytes:
         import matplotlib.figure
 
         settings: Any = _STYLE
@@ -57,17 +59,13 @@ class Plot:
         return picture.getvalue()
 
 
-def plotted(plots: Mapping[str, Plot], kind: Any, ax: Axes | None) -> Axes:
-    """One of `plots`, by default the first. Axes may stand in the place of the kind."""
-    if ax is None and hasattr(kind, "figure"):
-        kind, ax = None, kind
+def chosen_plot(plots: Mapping[str, Plot], kind: str | None) -> Plot:
+    """By default the first."""
     if not plots:
         raise DeriveError("There is no plot of this result.")
     if kind is not None and str(kind) not in plots:
         raise DeriveError(f"There is no plot {kind!r} of this result. Try {', '.join(plots)}.")
-    if ax is not None and not hasattr(ax, "set_xlabel"):
-        raise DeriveError("A plot is drawn on one Matplotlib Axes, such as plt.subplots()[1].")
-    return plots[kind or next(iter(plots))].on(ax)
+    return plots[kind or next(iter(plots))]
 
 
 def unquoted(text: str) -> str:

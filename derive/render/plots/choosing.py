@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
 import numeric
-from derive.data.cells import Floats
+from derive.data.cells import Floats, Indices
 from derive.fitting.curve import Curve
 from derive.fitting.models import FittedModel
 from derive.fitting.regression import Regression
@@ -18,13 +20,16 @@ _MOST_GROUPS = 30
 _AGAINST_FITTED = "Observed against fitted values."
 
 
-def plots_of(model: FittedModel) -> Plots:
+def plots_of(model: FittedModel, numbers: Indices | None = None) -> Plots:
+    """Rows are labelled with `numbers`, as in the table beside the plots. They count from 1."""
     if isinstance(model, Series):
         return _of_series(model)
     if isinstance(model, Curve):
         return _of_curve(model)
     if model.kind == "ols":
-        return _of_least_squares(model)
+        return _of_least_squares(
+            model, np.arange(len(model.table)) + 1 if numbers is None else numbers
+        )
     if model.kind == "logistic":
         return _of_logistic(model)
     if model.kind == "ar1-errors":
@@ -59,8 +64,9 @@ def _fitted_plot(model: Regression) -> Plot:
     if len(model.inputs) == 1 and not factors:
         banded = ", with pointwise 95% bands" if model.estimates.sigma > 0 else ""
         return Plot(f"The data and the fit{banded}.", partial(curves.with_bands, model))
-    if len(factors) == len(model.formula.variables) == 1:
-        if len(factors[0].levels or ()) <= _MOST_GROUPS:
+    if 1 <= len(factors) == len(model.formula.variables) <= 2:
+        limits = zip(factors, (_MOST_GROUPS, len(PALETTE)), strict=False)
+        if all(len(factor.levels or ()) <= most for factor, most in limits):
             return Plot("Each group and its fitted mean.", partial(curves.group_means, model))
     if curves.has_groups(model):
         return Plot("The fit in each group.", partial(curves.by_group, model))
@@ -71,7 +77,7 @@ def _fitted_plot(model: Regression) -> Plot:
     return Plot(_AGAINST_FITTED, draw)
 
 
-def _of_least_squares(model: Regression) -> Plots:
+def _of_least_squares(model: Regression, numbers: Indices) -> Plots:
     fit, is_weighted = model.estimates, model.sample.weights is not None
     plots = {"fit": _fitted_plot(model)} if model.formula.terms else {}
     if fit.line and not is_weighted:
@@ -89,7 +95,7 @@ def _of_least_squares(model: Regression) -> Plots:
         plots |= _of_residuals(lambda: fit.weighted_residuals, name, lambda: fit.fitted)
         plots["influence"] = Plot(
             "Leverage and influence. The three rows with the largest Cook's distance are numbered.",
-            partial(residuals.influence, model),
+            partial(residuals.influence, model, numbers),
         )
     return plots
 

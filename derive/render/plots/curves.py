@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 
@@ -86,14 +87,28 @@ def has_groups(model: Regression) -> bool:
 
 
 def group_means(model: Regression, ax: Axes) -> None:
-    (factor,), response = factors_of(model), model.sample.response
-    levels, codes = factor.levels or (), factor.values
-    spread = np.random.default_rng(0).uniform(-0.12, 0.12, len(codes))
-    points(ax, codes + spread, rounded(response.y))
-    places, first = np.unique(codes, return_index=True)
-    means = ax.hlines(model.estimates.fitted[first], places - 0.3, places + 0.3, color=BLUE)
-    ax.set_xticks(places, list(map(literal, levels)), rotation=90 * (len("".join(levels)) > 50))
-    legend(ax, {"fitted mean": means})
+    """With a second factor, a line joins the means of each of its levels."""
+    (factor, *others), response = factors_of(model), model.sample.response
+    levels, codes, y = factor.levels or (), factor.values, rounded(response.y)
+    x = codes + np.random.default_rng(0).uniform(-0.12, 0.12, len(codes))
+
+    def means(rows: Any) -> tuple[Floats, Floats]:
+        places, first = np.unique(codes[rows], return_index=True)
+        return places, model.estimates.fitted[rows][first]
+
+    entries = {}
+    if others:
+        for code, (level, colour) in enumerate(zip(others[0].levels or (), PALETTE, strict=False)):
+            rows = others[0].values == code
+            points(ax, x[rows], y[rows], colour)
+            entries[level] = ax.plot(*means(rows), "_-", color=colour, markersize=14)[0]
+    else:
+        points(ax, x, y)
+        places, heights = means(slice(None))
+        entries["fitted mean"] = ax.hlines(heights, places - 0.3, places + 0.3, color=BLUE)
+    turn = 90 * (len("".join(levels)) > 50)
+    ax.set_xticks(range(len(levels)), list(map(literal, levels)), rotation=turn)
+    legend(ax, entries)
     label(ax, factor.name, response.names[0])
 
 

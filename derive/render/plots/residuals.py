@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from derive.data.cells import Floats
+from derive.data.cells import Floats, Indices
 from derive.fitting.regression import Regression
 from derive.fitting.series import Series
 from derive.render.plots.canvas import (
@@ -58,10 +58,10 @@ def normal_quantiles(values: Floats, name: str, ax: Axes) -> None:
     low, high = np.quantile(ordered, [0.25, 0.75])
     ends = expected[[0, -1]]
     ax.plot(ends, (low + high) / 2 + (high - low) / 2 * ends / NormalDist().inv_cdf(0.75), c=BLUE)
-    label(ax, "quantile of the normal law", name)
+    label(ax, "normal quantile", name)
 
 
-def influence(model: Regression, ax: Axes) -> None:
+def influence(model: Regression, numbers: Indices, ax: Axes) -> None:
     fit = model.estimates
     h, r = fit.leverage, fit.std_resid
     against(h, r, ("leverage", "standardized residual"), ax)
@@ -73,7 +73,7 @@ def influence(model: Regression, ax: Axes) -> None:
             lines = ax.plot(grid, bound, grid, -bound, color=ORANGE, linewidth=1, linestyle=style)
             entries[f"Cook's distance {distance}"] = lines[0]
     for row in np.argsort(-np.nan_to_num(fit.cooks_d))[:3]:
-        place = str(row + 1)
+        place = str(numbers[row])
         ax.annotate(place, (h[row], r[row]), (4, 3), textcoords="offset points", fontsize="small")
     ax.set(xlim=(0, right), ylim=(-top, top))
     if entries:

@@ -143,6 +143,8 @@ def _step(line: Line, left: str, *, starts: bool, toggle: str = "") -> str:
     if not line.is_explained:
         return f'<div class="step bare">{formula}</div>'
     why, gap = _inline(line.reason), " afresh" if line.starts_afresh else ""
+    if max(latex_width(part.text) for part in _parts(latex)) + latex_width(left) > _PRINTED:
+        gap += " stacked"
     if line.status:
         word = STATUS_WORDS[line.status]
         mark = _TICK if line.status == "proved" else word

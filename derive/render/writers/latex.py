@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from derive.render import page as blocks
-from derive.render.breaking import columns
+from derive.render.breaking import columns, latex_width
 from derive.render.formats import Options
 from derive.render.lines import STATUS_WORDS, in_latex, set_lines
 from derive.render.mathml import mathml
@@ -17,6 +17,7 @@ _PREAMBLE = r"""\documentclass[11pt,a4paper,fleqn]{article}
 \usepackage{lmodern}
 \usepackage[margin=2.4cm]{geometry}
 \usepackage{amsmath,amssymb,booktabs,graphicx,longtable}
+\setcounter{MaxMatrixCols}{100}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.5em}
 \setlength{\emergencystretch}{3em}
@@ -25,6 +26,9 @@ _NEEDS = r"% Needs \usepackage[T1]{fontenc}\usepackage{amsmath,amssymb,booktabs,
 _STEP_MACROS = r"""\providecommand{\stepnumber}[1]{\makebox[2em][l]{#1}}
 \providecommand{\stepreason}[1]%
   {\llap{\parbox{0.3\linewidth}{\raggedright\footnotesize\strut#1\strut}}}"""
+_FIT_MACRO = r"""\providecommand{\stepfit}[1]%
+  {\resizebox{\ifdim\width>.85\linewidth.85\linewidth\else\width\fi}{!}{$\displaystyle{}#1$}}"""
+_SOMETIMES = {r"\stepfit": _FIT_MACRO, r"\unicodecharacter": UNICODE_MACRO}
 # Ems in a line of our own article, and of a standard one.
 _WIDTH, _FRAGMENT_WIDTH = 41, 32
 _CHARACTERS_PER_EM = 2
@@ -37,7 +41,7 @@ def write(page: Page, options: Options) -> str:
     head = rf"\section*{{{title}}}" if options.fragment else rf"{{\LARGE\bfseries {title}\par}}"
     parts = [head, _inline(page.subtitle), *map(setter.block, page.blocks)]
     body = "\n\n".join(filter(None, parts))
-    macros = [_STEP_MACROS, *([UNICODE_MACRO] if r"\unicodecharacter" in body else [])]
+    macros = [_STEP_MACROS, *(macro for name, macro in _SOMETIMES.items() if name in body)]
     if options.fragment:
         return "\n".join([_NEEDS, *macros, body, ""])
     return "\n".join([_PREAMBLE, *macros, r"\begin{document}", "", body, "", r"\end{document}", ""])
@@ -79,7 +83,7 @@ class _Setter:
     def _steps(self, lines: tuple[Line, ...]) -> str:
         body = ""
         for line, rows, beside in set_lines(lines, self.width):
-            cells = [rf"& \mathopen{{}} {_maths(row)} &" for row in rows]
+            cells = [rf"& \mathopen{{}} {self._fitted(row)} &" for row in rows]
             label = f"({line.number})" if line.number else ""
             cells[0] = rf"\stepnumber{{{label}}} {cells[0]}"
             if line.is_explained and beside:
@@ -90,6 +94,11 @@ class _Setter:
                 body += " \\\\[1.2ex]\n" if line.starts_afresh else " \\\\\n"
             body += " \\\\*\n".join("  " + cell for cell in cells)
         return "{\\allowdisplaybreaks\\noindent\n" + _environment("flalign*", body) + "}"
+
+    def _fitted(self, row: str) -> str:
+        """A row that could not be broken is shrunk, if TeX finds it too wide."""
+        may_overrun = latex_width("{}" + row) > 0.8 * self.width
+        return rf"\stepfit{{{_maths(row)}}}" if may_overrun else _maths(row)
 
     def _table(self, table: Table) -> str:
         every = [row for row in (table.header, *table.rows, table.footer) if row]

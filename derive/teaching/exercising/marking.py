@@ -44,14 +44,19 @@ class NumberQuestion:
 
     def mark(self, answer: str) -> Mark:
         """A number in any form. One that is rounded must be right to three digits or more."""
-        given = read(re.sub(r"(?<=\d)\s*\\?%", "/100", answer.rpartition("=")[2])).sides[0]
+        text = answer.rpartition("=")[2].strip()
+        # A comma before three digits parts thousands.
+        text = re.sub(r"^([-−]?\d+),(?=(\d\d?|\d{4,})$)", r"\1.", text)
+        given = read(re.sub(r"(?<=\d)\s*\\?%", "/100", text)).sides[0]
         if free_symbols(given) or not is_scalar(given):
             return Mark("wrong", "A number is wanted here, such as 2.5 or 5/2.")
         number = value_of(given, Context(), {}).fraction
         if abs(number - self.value) <= abs(self.value) / 10**12:
             return Mark("right", "That is the value.")
-        decimals = [node.printed for node in walk(given) if isinstance(node, Num)]
-        if len(decimals) == 1 and "." in decimals[0]:
+        decimals = [
+            node.printed or str(node.value) for node in walk(given) if isinstance(node, Num)
+        ]
+        if len(decimals) == 1:
             scale = abs(number) / (Fraction(decimals[0]) or 1)
             unit = scale / 10 ** len(decimals[0].partition(".")[2])
             if abs(number - self.value) <= unit / 2:

@@ -23,6 +23,7 @@ from derive.notation.glossary import Glossary
 from derive.notation.indices import free_indices
 from derive.notation.printer import pretty
 from derive.notation.reader import Distribution, parse, read_distribution
+from derive.notation.syntax import Chain
 from derive.notation.usage import usage_of
 from derive.teaching.simulating.noise import NORMAL, Noise
 
@@ -118,12 +119,18 @@ def _inferred(texts: list[str]) -> str:
     has_lag = any(m.name.base in ("r", "rho", "gamma") and m.subscript for m in mentions)
     is_timed = any("t" in m.subscript for m in mentions)
     name = inferred_name(chains)
+    if name == "sample" and any("sim" in c.signs and _has_x_and_y(c) for c in chains):
+        return "general"  # In y_i ~ Normal(b x_i, 1), x is a fixed design.
     is_series = name in ("sample", "general", "ar") and not any(
         m.name.base == "y" for m in mentions
     )
     has_lag &= not any("y" in m.subscript or "xy" in m.subscript for m in mentions)
     has_order = any(m.name.base in ("p", "phi") for m in mentions)
     return "ar1" if is_series and (has_lag or is_timed) and not has_order else name
+
+
+def _has_x_and_y(chain: Chain) -> bool:
+    return {"x", "y"} <= {mention.name.base for mention in usage_of([chain]).mentions}
 
 
 def _require_one_number(question: Question) -> None:

@@ -109,7 +109,7 @@ def ar_forecast(sheet: Sheet, request: Request) -> None:
     sheet.listing("Steps ahead", list(map(str, range(1, _STEPS + 1))), columns)
     sheet.record("forecasts", ahead.mean)
     sheet.interpret(
-        "The next <x> is forecast at <next>, and between <low> and <high> with 95% confidence. "
+        "The next value of <x> is forecast at <next>, with 95% limits of <low> and <high>. "
         "Further ahead, the forecasts return to the mean of <mean>.",
         next=ahead.mean[0],
         low=low[0],
