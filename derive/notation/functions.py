@@ -20,8 +20,18 @@ from derive.core.expr import (
 from derive.notation import derivatives, matrices, operators, symbols
 from derive.notation.meanings import MOMENTS, decorated
 from derive.notation.printer import pretty
-from derive.notation.syntax import Chain, Group, Item, Number, Script, Word, items_in, top_level
-from derive.notation.vocabulary import GREEK
+from derive.notation.syntax import (
+    Chain,
+    Group,
+    Item,
+    Number,
+    Script,
+    Word,
+    items_in,
+    spelling,
+    top_level,
+)
+from derive.notation.vocabulary import GREEK, UNSUPPORTED
 
 if TYPE_CHECKING:
     from derive.notation.resolver import Resolver, Run
@@ -41,12 +51,12 @@ def called(resolver: Resolver, items: Run, place: int) -> tuple[Expr, int] | Non
     if function := _builtin(resolver, item, following, group):
         if following is None:
             raise resolver.fail(f"{word.text} needs an argument.", item.at)
-        if function == "unsupported":
-            raise resolver.fail("This function is outside what can be checked.", item.at)
+        if function in UNSUPPORTED:
+            raise resolver.fail(f"The function {function} is not supported.", item.at)
         if function == "Pr":
             return resolver.scripted(_probability(resolver, item, group), following), place + 2
         return _applied(resolver, function, items, place, group)
-    if following and group and group.bracket in ("(", "{"):
+    if following and group and (group.bracket in ("(", "{") or word.text in ("se", "SE")):
         if (value := _named_call(resolver, item, group)) is not None:
             return resolver.scripted(value, following), place + 2
     return None
@@ -57,7 +67,8 @@ def _builtin(resolver: Resolver, item: Item, following: Item | None, group: Grou
     text, below = word.text, item.script("_")
     if word.kind == "function":
         return text
-    if text == "MSE" and group and len(items := list(items_in(group.parts[0]))) <= 3:
+    is_own = resolver.naming or Name(text) in resolver.glossary.functions
+    if text == "MSE" and group and not is_own and len(items := list(items_in(group.parts[0]))) <= 3:
         hatted = any(isinstance(each.core, Word) and each.core.accent == "hat" for each in items)
         return text if hatted or len(group.parts) == 2 else ""
     if text == "sigma" and group and group.bracket == "{":  # σ²{b₁} and σ{b₀, b₁}
@@ -213,21 +224,7 @@ def _require_fixed(resolver: Resolver, function: str, given: tuple[Chain, ...]) 
 def _is_only_called(resolver: Resolver, name: Name) -> bool:
     """A product Q·a would need no brackets, so Q(a) is a call if Q is never anything else."""
     uses = [m.arguments for m in resolver.usage.mentions if m.name == name]
-    is_likely = name.base in (
-        "h",
-        "p",
-        "q",
-        "F",
-        "G",
-        "Q",
-        "R",
-        "S",
-        "U",
-        "phi",
-        "mu",
-        "gamma",
-        "rho",
-    )
+    is_likely = name.base in (*"hpqFGPQRSU", "phi", "mu", "gamma", "rho")
     return is_likely and all(uses) and any(len(u) == 1 and u[0].isalpha() for u in uses if u)
 
 
@@ -246,6 +243,8 @@ def _named_call(resolver: Resolver, item: Item, group: Group) -> Expr | None:
         callee = Sym(Name(word.text, "n" * bool(item.script("_"))))
         if len(group.parts[0].sides[0].terms) > 1 or len(resolver.usage.matrices) > 1:
             return None
+    elif word.text in _USUAL_FUNCTIONS and spelling(item.script("_")) == "n":
+        callee = Sym(Name(word.text, "n"))  # the likelihood of n observations
     else:
         callee = symbols.named(resolver, word, item.script("_"))
     if not isinstance(callee, Sym) or callee.indices:
@@ -253,7 +252,7 @@ def _named_call(resolver: Resolver, item: Item, group: Group) -> Expr | None:
     name = glossary.aliases.get(callee.name, callee.name)
     name = name if name in glossary.functions else callee.name
     if not (name in glossary.functions or resolver.naming or len(group.parts) > 1):
-        is_word = len(word.text) > 3 and word.text.islower() and word.text not in GREEK
+        is_word = len(word.text) > 3 and word.text[1:].islower() and word.text not in GREEK
         usual = (
             word.text in (*_USUAL_FUNCTIONS, "I", "J")
             or is_word

@@ -22,6 +22,7 @@ _LETTERS = re.compile("[A-Za-z]+")
 _SIGN = re.compile(r"\\[A-Za-z]+|\\.|%\*%|\*\*|\.\.\.|[<>:=~]=|(?<![\w)}])!=|\|\||.", re.DOTALL)
 _PRIMES = re.compile(r"\s*(\{(\s*(\\prime|'))+\s*\}|\\prime|')")
 _STAR = re.compile(r"\s*(\{\s*(\*|\\ast|\\star)\s*\}|\*|\\ast|\\star)")
+_STAR_AND_POWER = re.compile(r"\s*\{\s*(?:\*|\\ast|\\star)\s*(2|T|\\top|\\prime|')\s*\}")
 _SUFFIX = re.compile(r"[_.]?(hat|bar|tilde)(?![a-z])|(\d+)|(\.T)\b")
 _UPRIGHT = re.compile(r"\s*\{\s*([A-Za-z][A-Za-z .-]*?)\s*\}")
 _CONTINUES = re.compile(r"(\s|&|\\q?quad|\{\})*([-+=<>]|\\(le|ge|approx|times|cdot|end|ne)|$)")
@@ -206,6 +207,14 @@ class _Lexer:
             return
         if self.take(_STAR):
             self.emit("MARK", "star")
+            return
+        if mark == "^" and (starred := self.take(_STAR_AND_POWER)):
+            self.emit("MARK", "star")
+            if starred[1] == "2":
+                self.emit("SCRIPT", "^")
+                self.number("2")
+            else:
+                self.emit("MARK", "'")
             return
         previous = self.found[-1].value if self.found else ""
         self.emit("SCRIPT", mark)

@@ -56,7 +56,7 @@ def decorated(resolver: Resolver, item: Item, function: str, args: list[Expr]) -
         value = value if below.text == "e" else value / call("log", resolver.argument(below))
     elif below and function != "trigamma" and not (function in MOMENTS and below.text == "theta"):
         raise resolver.fail(f"The subscript of {function} has no known meaning.", below.at)
-    if word.accent:
+    if word.accent and not (function in MOMENTS[1:] and _of_the_data(resolver, function, args)):
         value = _estimated(resolver, function, value, item.at)
     return Pow(value, exponent) if exponent else value
 

@@ -76,6 +76,10 @@ def ranged(resolver: Resolver, items: Run, place: int) -> tuple[Expr, int]:
 
 
 def _over(resolver: Resolver, item: Item, body: Expr, each: Range) -> Expr:
+    if item.text in ("max", "min") and not each.high:
+        if each.index not in free_indices(body, resolver.glossary):
+            problem = f"{item.text} can run only over an index, not over all values of a variable."
+            raise resolver.fail(problem, item.at)
     high = each.high or _length(resolver, body, each.index)
     if each.skipped:
         if item.text != "sum":

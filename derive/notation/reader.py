@@ -7,15 +7,21 @@ from typing import cast
 from derive.core.context import Context, Definition
 from derive.core.expr import (
     TWO,
+    Add,
     Apply,
+    Call,
     Comparison,
+    Div,
     Expr,
     Filled,
+    Mul,
     Name,
+    Neg,
     Num,
     Pow,
     Relation,
     Sym,
+    Transpose,
     call,
 )
 from derive.core.shapes import SCALAR, shape_of
@@ -221,9 +227,21 @@ def _shaped(
 ) -> Reading:
     kinds = possible_kinds(sides, resolver.glossary, resolver.bold, is_claim=is_claim)
     fit = fitted(sides, resolver.glossary, kinds, resize=resize, strict=strict)
+    for node in (node for side in fit.sides for node in walk(side)):
+        if isinstance(node, Transpose) and _is_function_of_numbers(node.arg):
+            problem = "A prime on a scalar is no transpose. Write a derivative as d/dx."
+            raise resolver.fail(problem, max(0, resolver.text.find(")'") + 1))
     if fit.broadcast:
         resolver.note("a number added to a vector is read as added to each entry")
     return Reading(fit.sides, (), tuple(resolver.readings), fit.resized)
+
+
+def _is_function_of_numbers(expr: Expr) -> bool:
+    return not isinstance(expr, Sym) and all(
+        isinstance(node, Sym | Num | Add | Neg | Mul | Div | Pow | Call)
+        and not getattr(node, "shape", None)
+        for node in walk(expr)
+    )
 
 
 def _comparison(resolver: Resolver, chain: Chain, sides: list[Expr], link: int) -> Comparison:

@@ -96,6 +96,8 @@ class Resolver:
                 bottom, place = self._divisor(items, place)
                 factors = [Div(top, bottom)]
             else:
+                if _is_dot_product(items, place):
+                    factors[-1] = tree.Transpose(factors[-1])
                 factor, place = self.factor(items, place)
                 factors.append(factor)
         self._nesting = outer
@@ -175,6 +177,8 @@ class Resolver:
             case Macro("frac") if derivative := derivatives.quotient(self, items, place):
                 return derivative
             case Macro() as macro:
+                if place and _is_mixed_number(items[place - 1], item, macro):
+                    raise self.fail("Put + or a product sign before this fraction.", item.at)
                 value = meanings.expanded(self, macro, item)
             case Number() as number:
                 if place and _runs_into(items[place - 1], item):
@@ -277,6 +281,28 @@ def _runs_into(first: Item, second: Item) -> bool:
         return False
     is_vector = getattr(second.core, "bold", False) or (second.text == "1" and second.scripts)
     return not (first.core.bold or is_vector)
+
+
+def _is_mixed_number(whole: Item, item: Item, macro: Macro) -> bool:
+    """2½ is two and a half at school, and one in a derivation."""
+    parts = [whole, *macro.args]
+    is_plain = all(part.text.isdigit() and not part.scripts for part in parts)
+    return is_plain and macro.name == "frac" and not item.joint
+
+
+def _is_dot_product(items: Run, place: int) -> bool:
+    """𝐚·𝐛, with nothing before it that could take 𝐚 as its factor."""
+
+    def is_vector(item: Item) -> bool:
+        is_bold = isinstance(item.core, Word) and item.core.bold and item.text.islower()
+        return is_bold and all(script.mark == "_" for script in item.scripts)
+
+    def is_number(item: Item) -> bool:
+        return isinstance(item.core, Number | Macro) and not item.scripts
+
+    if not place or items[place].joint != "*" or not all(map(is_number, items[: place - 1])):
+        return False
+    return is_vector(items[place - 1]) and is_vector(items[place])
 
 
 def _touches(first: Item, item: Item) -> bool:

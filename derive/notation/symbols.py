@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from string import ascii_letters
 from typing import TYPE_CHECKING
 
@@ -117,7 +118,7 @@ def _special(resolver: Resolver, word: Word, subscript: Item | None) -> Expr | N
         return call("exp", ONE) if word.text == "euler" else None
     if word.text == "unit":
         return Unit(resolver.argument(subscript), UNKNOWN)
-    if word.text == "delta":
+    if word.text == "delta" and not resolver.naming:
         label, indices = _label_and_indices(resolver, Name("delta"), subscript)
         indices = (resolver.expression(label), *indices) if label.isdigit() else indices
         return call("delta", *indices) if len(indices) == 2 else None
@@ -130,6 +131,8 @@ def _spread(resolver: Resolver, word: Word, subscript: Item) -> Expr | None:
     if word.text not in ("s", "S", "sigma") or len(run) != 1 or resolver.naming:
         return None
     if not isinstance(inner := run[0].core, Word) or not (inner.accent or inner.text == "b"):
+        return None
+    if run[0].label == "yhat" and not run[0].scripts:  # also the spread of all the fitted values
         return None
     statistic = resolver.argument(subscript)
     is_true = word.text == "sigma" and not word.accent
@@ -149,8 +152,8 @@ def _pieces(resolver: Resolver, subscript: Item) -> list[str | Expr]:
             pieces.append(resolver.lone(part))
         else:
             for item in run:
-                is_indices = all(map(resolver.is_index_letter, item.text))
-                pieces += list(item.text) if is_indices else [item.text]
+                is_indices = all(map(resolver.is_index_letter, item.label))
+                pieces += list(item.text) if is_indices else [item.label]
     return pieces
 
 
@@ -238,17 +241,18 @@ def _summary(resolver: Resolver, name: Name, indices: tuple[Expr, ...]) -> Expr 
     if name.accent == "bar" and not label and base in _COLUMNS:
         i, column = symbol("i"), resolver.glossary.standard(Name(base), 1)
         return Sum(_symbol(resolver, column, (i,), Word(base)), i, ONE, N) / N
-    if name.accent or not label or not set(label) <= set("uvwxyz"):
+    if name.accent or label == "yhat" or not re.fullmatch("(yhat|[u-z])+", label):
         return None
-    u, v = label[0], label[-1]
+    columns = re.findall(r"\\hat y|.", label.replace("yhat", r"\hat y"))
+    u, v = columns[0], columns[-1]
     formulas = {
-        ("S", 2): rf"\sum ({u}_i - \bar {u})({v}_i - \bar {v})",
+        ("S", 2): rf"\sum ({u}_i - \bar{{{u}}})({v}_i - \bar{{{v}}})",
         ("s", 1): rf"\sqrt{{S_{{{u}{u}}}/(n - 1)}}",
         ("s", 2): rf"S_{{{u}{v}}}/(n - 1)",
         ("r", 2): rf"S_{{{u}{v}}}/\sqrt{{S_{{{u}{u}}} S_{{{v}{v}}}}}",
     }
-    formula = formulas.get((base, len(label)))
-    has_rows = any(resolver.glossary.shapes.get((Name(letter), 1)) for letter in label)
+    formula = formulas.get((base, len(columns)))
+    has_rows = any(resolver.glossary.shapes.get((Name(letter), 1)) for letter in columns)
     return resolver.expression(formula) if formula and not has_rows else None
 
 

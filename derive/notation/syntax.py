@@ -75,6 +75,11 @@ class Item:
         """The word or number, if that is what this is."""
         return self.core.text if isinstance(self.core, Word | Number) else ""
 
+    @property
+    def label(self) -> str:
+        """As part of a subscript, where ŷ is not y."""
+        return self.text + (self.core.accent if isinstance(self.core, Word) else "")
+
 
 @dataclass(frozen=True, slots=True)
 class Term:
@@ -151,7 +156,7 @@ def spelling(item: Item | None) -> str:
     """The letters and digits of a script such as {xx} or {12}; empty if it holds anything else."""
     run = factors_of(item) if item else ()
     plain = all(part.text and not part.scripts and part.joint in ("", " ") for part in run)
-    return "".join(part.text for part in run) if plain else ""
+    return "".join(part.label for part in run) if plain else ""
 
 
 def runs_in(chain: Chain) -> Iterator[tuple[Item, ...]]:

@@ -46,7 +46,7 @@ def usage_of(chains: Iterable[Chain]) -> Usage:
     for item in items:
         if not isinstance(word := item.core, Word):
             continue
-        below = tuple(inner.text for inner in top_level(item.script("_")))
+        below = tuple(inner.label for inner in top_level(item.script("_")))
         if word.kind == "operator":
             usage.limits |= {inner.text for inner in top_level(item.script("^"))}
             usage.counts_from_zero |= word.text != "int" and "0" in below

@@ -28,13 +28,18 @@ FUNCTIONS = _spellings(
     Var="Var var VAR", Cov="Cov cov COV", Corr="Corr corr Cor cor", SD="SD sd Sd",
     bias="bias Bias", inv="inv solve", transpose="transpose", mean="mean", diff="diff",
     Pr="Pr Prob",
-    unsupported="lim rank argmin argmax arg sup plim sign sgn vec median",
 )  # fmt: skip
+# Known by name only, so that none is taken for a product of letters.
+UNSUPPORTED = _words(
+    "lim rank argmin argmax arg sup plim sign sgn vec median med mode cot sec csc erf skew Skew "
+    "kurt Kurt"
+)
+FUNCTIONS |= {name: name for name in UNSUPPORTED}
 OPERATORS = _spellings(
     sum="sum Sum", prod="prod Prod product", int="int", max="max", min="min", partial="partial",
     nabla="nabla grad",
 )  # fmt: skip
-ACRONYMS = _words("TSS RSS ESS RMSE RSE AIC BIC VIF PRESS DW MLE OLS se SE df")
+ACRONYMS = _words("TSS RSS ESS RMSE RSE AIC BIC VIF PRESS DW MLE OLS se Se SE df")
 PROSE = _words(
     "for and where if all with since so then is or when because by of the as iff we thus hence "
     "otherwise every each"

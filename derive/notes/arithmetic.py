@@ -8,19 +8,24 @@ from derive.core.budget import Budget
 from derive.core.claim import Claim, Counterexample
 from derive.core.context import Context
 from derive.core.errors import DeriveError, OutOfReachError
-from derive.core.expr import Apply, Expr, Neg, Num, Relation, Sym
+from derive.core.expr import Apply, Div, Expr, Neg, Num, Relation, Sym
 from derive.core.tree import bound_indices, free_symbols, map_children
 from derive.notes.findings import Ruling
+from derive.notes.spelling import is_number
 from derive.notes.weighing import Attempt
 from derive.prove.rounded import compare_rounded
 from derive.prove.verdicts import judge
 
 _SECONDS = 1.0
+_INTERVAL = re.compile(r"(?:\\left)?[(\[]([^,]+),([^,]+?)(?:\\right)?[)\]]")
 
 
 def worked(relation: Relation, read_as: Relation | None = None) -> Ruling:
     """The ruling on an equation between numbers, each right to the digits printed."""
     verdict = judge(Claim((relation,), Context()), budget=Budget(_SECONDS))
+    if verdict.outcome == "refuted" and (whole := _as_rounded(relation)) != relation:
+        rounded = judge(Claim((whole,), Context()), budget=Budget(_SECONDS), repair=False)
+        verdict = verdict if rounded.outcome == "refuted" else rounded
     if (
         verdict.scope == "rounded"
         and verdict.outcome != "refuted"
@@ -37,6 +42,33 @@ def worked(relation: Relation, read_as: Relation | None = None) -> Ruling:
         counterexample=verdict.counterexample,
         repair=verdict.repair if read_as is None else None,
     )
+
+
+def _as_rounded(relation: Relation) -> Relation:
+    """A result of 3089 or 23% may be rounded, though it has no decimal point."""
+
+    def printed(figure: Expr, least: int = 10) -> Expr:
+        match figure:
+            case Num(value, "") if value >= least:
+                return Num(value, str(value))
+            case Neg(arg):
+                return Neg(printed(arg))
+            case Div(top, Num(value) as bottom) if value == 100:
+                return Div(printed(top, 1), bottom)
+        return figure
+
+    return Relation(relation.left, "=", printed(relation.right))
+
+
+def interval_ends(left: str, right: str) -> list[str]:
+    """The two equations in a ± b = (low, high), or none."""
+    centre, _, margin = left.partition("\\pm")
+    ends = _INTERVAL.fullmatch(right)
+    if not ends or not all(map(is_number, (centre, margin, *ends.groups()))):
+        return []
+    return [
+        f"{centre} {sign} {margin} = {end}" for sign, end in zip("-+", ends.groups(), strict=True)
+    ]
 
 
 def between(first: Relation, second: Relation | None) -> Ruling | None:

@@ -9,7 +9,7 @@ from derive.notes import cues
 from derive.notes.claims import ChainState, Claims
 from derive.notes.definitions import Definitions
 from derive.notes.doubts import Doubt, in_the_words
-from derive.notes.entries import assumption, leaves
+from derive.notes.entries import Entry, assumption, leaves
 from derive.notes.findings import Ruling
 from derive.notes.links import Link
 from derive.notes.scope import Scope
@@ -101,7 +101,7 @@ class Conditions:
             return None
         if not setting.weigh(link.text).attempt.fails:
             return None
-        attempts = list(solving.attempts(link, setting, link.text))
+        attempts = [attempt for _, attempt in solving.attempts(link, setting, link.text)]
         for attempt in attempts:
             if attempt.is_proved and not attempt.unread:
                 weighed = Weighed(attempt, "it holds at the solution of the equations above")
@@ -143,6 +143,8 @@ class Conditions:
         unknowns = (self._parameters(attempt) | letters) & keys(link.text)
         if not unknowns:
             return None
+        if any(name.accent == "hat" for name in unknowns):  # β̂ is fitted together with γ̂
+            unknowns |= {key for key in keys(link.text) if key.accent == "hat"}
         if not self.solving.is_open:
             self.solving.restart()
         self.solving.unknowns += sorted(unknowns - set(self.solving.unknowns), key=repr)
@@ -172,14 +174,15 @@ class Conditions:
         solving.is_open = True
         text = link.text
         attempts = []
-        for attempt in solving.attempts(link, setting, text):
+        for premises, attempt in solving.attempts(link, setting, text):
             if attempt.is_proved and not attempt.unread:
                 ruling = self.claims.proved(
                     Weighed(attempt, "it follows from the equations being solved"),
                     setting,
                     "condition",
                 )
-                return self._accepted(link, setting, ruling, is_estimate)
+                source = premises[0] if premises == tuple(solving.rows[-1:]) else None
+                return self._accepted(link, setting, ruling, is_estimate, source)
             attempts.append(attempt)
         last = attempts[-1] if attempts else solving.assuming(link, setting, text, ())
         is_own_method = (
@@ -288,9 +291,16 @@ class Conditions:
             found.append(Doubt("it may be another estimator"))
         return found
 
-    def _accepted(self, link: Link, setting: Setting, ruling: Ruling, is_estimate: bool) -> Ruling:
+    def _accepted(
+        self,
+        link: Link,
+        setting: Setting,
+        ruling: Ruling,
+        is_estimate: bool,
+        source: Entry | None = None,
+    ) -> Ruling:
         if (not self.solving.renamed(link) and not self.solving.slopes) or not is_estimate:
-            self.solving.accept(link.text)
+            self.solving.accept(link.text, source)
         if is_estimate:
             self._name(link, setting)
         elif (head := head_of(link.left)) and head.key in self.solving.unknowns:

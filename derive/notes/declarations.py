@@ -100,7 +100,7 @@ def _properties(sentence: Sentence, scope: Scope, line: int) -> None:
     words = sentence.words
     for text in _FORMULA.findall(sentence.text):
         head = head_of(text)
-        if not head or head.arguments or head.key.base in _MODEL_NAMES - {"beta"}:
+        if not head or head.arguments or head.key.base in _MODEL_NAMES - {"beta"} | {"unit"}:
             continue
         key, entry = head.key, scope.definition(head)
         introduced = re.search(rf"[Ll]et \${re.escape(text)}\$ (be|denote)", sentence.text)

@@ -245,7 +245,8 @@ class Definitions:
                 setting,
                 doubtful=not is_announced and bool(earlier) and not has_new_arguments,
             )
-        extra = [Doubt(f"it may be a new meaning of {pretty(Sym(head.key))}", True)]
+        is_listed = bool(head.arguments) and link.is_alone and not link.said.displayed
+        extra = [Doubt(f"it may be a new meaning of {pretty(Sym(head.key))}", not is_listed)]
         if (
             earlier
             and earlier.section == self.scope.section

@@ -1,6 +1,7 @@
 """From paths to findings: which files make up which documents."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +19,9 @@ from derive.notes.sources import DocumentError, Sources, Token
 Progress = Callable[[str, int, int], None]
 
 _GENERATED_FOLDERS = {"node_modules", "venv", "site-packages", "renv"}
+_SETTINGS = ("_quarto.yml", "_output.yml", "_bookdown.yml")
+_HEADER_FILE = re.compile(r"(?<![\w./-])(?:[\w./-]{1,200}\.(?:tex|sty)|_[\w-]{1,99}\.qmd)\b")
+_UNKNOWN_COMMAND = re.compile(r"The command (\\\w+) is not known")
 _BUILD_FOLDERS = {"_build", "_site", "_book", "_freeze"}
 
 
@@ -51,7 +55,20 @@ def proofread(
         warnings += [
             f"{document.path} includes {name}, which was not found." for name in document.missing
         ]
+    warnings += _missing_macros(findings)
     return Proofreading(tuple(findings), tuple(dict.fromkeys(files)), tuple(warnings))
+
+
+def _missing_macros(findings: list[Finding]) -> list[str]:
+    found = (_UNKNOWN_COMMAND.match(finding.ruling.reason) for finding in findings)
+    counts = Counter(each[1] for each in found if each)
+    if counts.total() < max(3, len(findings) / 10):
+        return []
+    names = ", ".join(name for name, _ in counts.most_common(3))
+    return [
+        f"{counts.total()} links use commands that are not known, such as {names}. "
+        "If another file defines them, name it with --macros."
+    ]
 
 
 def _files(paths: Iterable[Path]) -> Iterator[Path]:
@@ -86,8 +103,8 @@ def _in_folder(folder: Path) -> Iterator[Path]:
 def _document(path: Path, macros: Mapping[str, Macro]) -> _Document:
     expander = Expander(Sources())
     expander.macros.update(macros)
-    if path.suffix.lower() == ".tex":
-        expander.macros.update(_inherited_macros(path))
+    is_latex = path.suffix.lower() in LATEX
+    expander.macros.update(_inherited_macros(path) if is_latex else _project_macros(path))
     tokens = expander.read(path)
     return _Document(path, expander.sources, tokens, expander.missing)
 
@@ -112,6 +129,22 @@ def _inherited_macros(chapter: Path) -> dict[str, Macro]:
             if "\\documentclass" in text and included.search(text):
                 return _macros_of(main)
     return {}
+
+
+def _project_macros(page: Path) -> dict[str, Macro]:
+    """The macros of the files that a page's front matter, or its book's settings, include."""
+    folder = page.absolute().parent
+    settings = [above / name for above in (folder, *folder.parents[:2]) for name in _SETTINGS]
+    macros: dict[str, Macro] = {}
+    for file in (*filter(Path.is_file, settings), page):
+        text = Sources().read(file).text
+        if file is page:
+            text = text.partition("\n---")[0] if text.startswith("---") else ""
+        names = _HEADER_FILE.findall(re.sub(r"#.*", "", text))
+        for name in ["index.Rmd"] if file.name == "_bookdown.yml" else names:
+            with suppress(DocumentError):
+                macros |= _macros_of(file.parent / name)
+    return macros
 
 
 def _outermost(documents: list[_Document]) -> list[_Document]:

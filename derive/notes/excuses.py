@@ -10,7 +10,7 @@ from derive.core.tree import free_symbols, substitute
 from derive.notation.glossary import Glossary
 from derive.notes import cues
 from derive.notes.entries import Entry, assumption, folded
-from derive.notes.spelling import Head, keys
+from derive.notes.spelling import Head, is_transposed, keys
 from derive.notes.weighing import Attempt, Entries, Setting
 
 
@@ -74,7 +74,7 @@ def _unspoken(setting: Setting, text: str) -> Iterator[tuple[str, Entries]]:
         yield "e is the error, not the residual", (Entry("let", error, Head(Name("e"), False)),)
     if setting.has_moments:
         yield "the distribution is normal", (assumption("normal"),)
-    if setting.model.kind in ("matrix", "general", "logistic"):
+    if setting.model.kind in ("matrix", "general", "logistic") or is_transposed(text):
         known = Glossary(folded(setting.model, setting.loose).context)
         square = [
             k.base

@@ -20,6 +20,7 @@ MAX_FILES = 1_000
 
 _COMMANDS = {"\\newcommand", "\\renewcommand", "\\providecommand", "\\DeclareRobustCommand"}
 _INPUTS = {"\\input": ".tex", "\\include": ".tex", "\\subfile": ".tex", "\\usepackage": ".sty"}
+_PAIRED = "\\DeclarePairedDelimiter"
 _HEADINGS = {"\\chapter", "\\section", "\\subsection", "\\subsubsection", "\\part"}
 # Authors build these from kerns and boxes, while the reader knows them by name.
 _TYPESETTING = {"\\kern", "\\mkern", "\\mathpalette", "\\ooalign", "\\raisebox", "\\mathchoice"}
@@ -79,6 +80,8 @@ class Macro:
     body: tuple[str, ...]
     arity: int = 0
     default: tuple[str, ...] | None = None
+    # It takes a size in square brackets, as \abs[\big]{x} does.
+    is_sized: bool = False
 
 
 def _texts(source: list[Token] | str) -> tuple[str, ...]:
@@ -122,6 +125,9 @@ class Expander:
                 break
             elif text in _INPUTS:
                 done.extend(self._included(stream, _INPUTS[text]))
+            elif text == "\\ifblank":
+                tested, if_blank, otherwise = (stream.argument() for _ in range(3))
+                stream.push(otherwise if joined(tested).strip() else if_blank)
             elif self._learn(text, stream):
                 continue
             elif text in self.macros and grown.get(token.origin, 0) < MAX_EXPANSION:
@@ -190,10 +196,14 @@ class Expander:
             stream.take("*")
             name = joined(stream.argument()).strip()
             macro = Macro(("\\operatorname", "{", *_texts(stream.argument()), "}"))
-        elif command == "\\DeclarePairedDelimiter":
+        elif command.startswith(_PAIRED):
             name = joined(stream.argument()).strip()
-            opener, closer = _texts(stream.argument()), _texts(stream.argument())
-            macro = Macro((*opener, " ", "#", "1", " ", *closer), 1)
+            macro = _delimiters(command.removeprefix(_PAIRED), stream)
+        elif command in ("\\NewDocumentCommand", "\\RenewDocumentCommand"):
+            name, kinds = joined(stream.argument()).strip(), joined(stream.argument()).split()
+            macro = Macro(_texts(stream.argument()), len("".join(kinds)))
+            if set("".join(kinds)) - {"m"}:  # only plain arguments are followed
+                return True
         elif command in ("\\newenvironment", "\\renewenvironment"):
             environment = joined(stream.argument()).strip()
             self.macros[f"\\begin{{{environment}}}"] = _signature(stream)
@@ -215,10 +225,25 @@ def _signature(stream: Stream) -> Macro:
     )
 
 
+def _delimiters(variant: str, stream: Stream) -> Macro:
+    """What mathtools makes: variant X has a body, and XPP also a prefix and a suffix."""
+
+    def part(is_there: bool = True) -> str:
+        return joined(stream.argument()) if is_there else ""
+
+    arity = joined(stream.optional() or []).strip() if variant else "1"
+    before, opener, closer, after = part(variant == "XPP"), part(), part(), part(variant == "XPP")
+    body = part() if variant else "#1"
+    count = int(arity) if arity in set("123456789") else 0
+    return Macro(_texts(f"{before}{opener} {body} {closer}{after}"), count, is_sized=True)
+
+
 def _applied(macro: Macro, origin: int, stream: Stream) -> list[Token]:
     arguments: list[list[Token]] = []
     if macro.arity:
         stream.take("*")
+    if macro.is_sized:
+        stream.optional()
     if macro.default is not None:
         given = stream.optional()
         arguments.append([Token(t, origin) for t in macro.default] if given is None else given)

@@ -16,7 +16,7 @@ from derive.notation.printer import latex
 from derive.notation.reader import read_expression
 from derive.notation.syntax import Chain, Side, Term
 from derive.notation.usage import Mention, usage_of
-from derive.notes.spelling import key_of, mentions, parsed
+from derive.notes.spelling import has_moments, key_of, mentions, parsed
 
 Kind: TypeAlias = Literal["general", "sample", "scalar", "matrix", "logistic", "series"]
 _KINDS: dict[str, Kind] = {
@@ -126,7 +126,7 @@ def _unknown(kind: Kind) -> Model:
 def model_stated_by(left: str, right: str) -> Model | None:
     """The model, if `left` = `right` gives a response as a mean plus an error term."""
     response, chain = mentions(left), parsed(right)
-    if len(response) != 1 or chain is None or response[0].name.accent:
+    if len(response) != 1 or chain is None or response[0].name.accent or has_moments(left):
         return None
     terms = [_names(term) for term in chain.sides[0].terms]
     below = response[0].subscript

@@ -6,7 +6,7 @@ from dataclasses import replace
 from derive.core.expr import Name
 from derive.notation.glossary import Glossary
 from derive.notes import cues
-from derive.notes.arithmetic import between, is_arithmetic, with_values, worked
+from derive.notes.arithmetic import between, interval_ends, is_arithmetic, with_values, worked
 from derive.notes.claims import ChainState, Claims
 from derive.notes.conditions import Conditions
 from derive.notes.declarations import moment_of_one_name, state_law
@@ -33,6 +33,8 @@ from derive.notes.spelling import (
 from derive.notes.weighing import Setting
 
 _MOST_VALUES = 24
+_OPTIMUM = re.compile(r"(\\[a-z]+\*?\{ ?)*\\?arg\W*(\\[a-z]+\{)?(min|max)")
+_FULL_RANK = re.compile(r"(\\[a-z]+\{|\\)?rank\W+(left\()?(\\[a-z]+[ {])?X\W*(right\))?")
 _LOG_ODDS = re.compile(r"logit|\\(log|ln)\b.*(p|\\pi)(_|\().*1 ?- ?(p|\\pi)")
 
 
@@ -74,6 +76,13 @@ class Roles:
         if head and spells_out(link.right) and not setting.attempt(link.text).is_proved:
             self.definitions.unread(link, setting)
             return Ruling("definition", None, "it lists the entries or members of its left side")
+        if head and link.is_first and _OPTIMUM.match(link.right):
+            self.definitions.unread(link, setting)
+            return Ruling("definition", None, "it names the point where a function is best")
+        if link.is_alone and _FULL_RANK.fullmatch(link.left):
+            return Ruling("assumption", None, "it gives the rank of the design")
+        if ends := interval_ends(link.left, link.right):
+            return self._interval(ends, link, setting, chain)
         if not (parsed(link.left) and parsed(link.right)):
             return self._unreadable(link, setting)
         for step in (
@@ -157,6 +166,15 @@ class Roles:
             onward = setting.attempt(f"{link.right} = {link.next_side}").relation
             ruling = between(attempt.relation, onward) or ruling
         return self._figured(ruling, link, setting, chain)
+
+    def _interval(self, ends: list[str], link: Link, setting: Setting, chain: ChainState) -> Ruling:
+        """The ruling on the worse end."""
+        rulings = [
+            worked(attempt.relation) if attempt.relation else attempt.ruling("claim")
+            for attempt in map(setting.attempt, ends)
+        ]
+        worst = max(rulings, key=lambda r: (r.verdict == "refuted", r.verdict != "proved"))
+        return self._figured(worst, link, setting, chain)
 
     def _figured(self, ruling: Ruling, link: Link, setting: Setting, chain: ChainState) -> Ruling:
         if ruling.verdict != "refuted":
@@ -321,7 +339,7 @@ class Roles:
             extra.append(Doubt("it may be a condition rather than a claim"))
         ruling = self.claims.rule(link, setting, chain, *extra)
         if ruling.verdict == "undecided" and link.is_alone and ruling.reason.startswith("it fails"):
-            if not cues.DENYING.search(link.sentence):
+            if not cues.DENYING.search(link.sentence) and not has_derivative(link.text):
                 self.suppose(link, lapsed=True)
         return ruling
 

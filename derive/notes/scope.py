@@ -117,7 +117,7 @@ class Scope:
         if self.fixed or model is self.model:
             return
         previous, self.model, self.guess = self.model, model, None
-        self.has_used_law = False
+        self.has_used_law, self.unsettled = False, {}
         known = Glossary(model.context)
         for key in [key for key in self.definitions if known.knows(key)]:
             is_refitted = key.accent == "hat" or key.base in _REFITTED
@@ -215,6 +215,8 @@ class Scope:
             return standard_model("multiple")
         if name == "simple" and has_line and kind != "scalar":
             return standard_model("simple")
+        if kind == "matrix" and not has_matrices and any(map(_shows_a_spread, used)):
+            return standard_model("simple")
         is_fitted = any(
             m.name.base in ("beta", "b", "SSE", "RSS")
             or (m.name.accent == "hat" and m.name.base in "yY")
@@ -254,4 +256,8 @@ def _shows_a_line(mention: Mention) -> bool:
     key = key_of(mention)
     if key.base == "x":
         return len("".join(mention.subscript)) < 2 and not mention.bold
-    return key.label.lower() in ("xx", "xy", "x")
+    return _shows_a_spread(mention) or key.label.lower() == "x"
+
+
+def _shows_a_spread(mention: Mention) -> bool:
+    return key_of(mention).label.lower() in ("xx", "xy")

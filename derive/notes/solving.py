@@ -37,6 +37,7 @@ class Solving:
         # For each unknown, an equation that says that the objective is flat in it.
         self.slopes: dict[Name, Entry] = {}
         self.rows: list[Entry] = []
+        self._worked_out: set[Entry] = set()
         self.objective = ""
         # The estimates that have been given a formula.
         self.solved: set[Name] = set()
@@ -55,6 +56,7 @@ class Solving:
 
     def restart(self) -> None:
         self.unknowns, self.slopes, self.rows, self.solved = [], {}, [], set()
+        self._worked_out = set()
         self.objective = self.spoilt = ""
         self.is_complete = self.is_open = False
 
@@ -107,14 +109,16 @@ class Solving:
         alike = [name for name in self.unknowns if name.base in bases and not name.label]
         return alike[0] if len(alike) == 1 and not head.key.label.isdigit() else None
 
-    def attempts(self, link: Link, setting: Setting, text: str) -> Iterator[Attempt]:
+    def attempts(
+        self, link: Link, setting: Setting, text: str
+    ) -> Iterator[tuple[Entries, Attempt]]:
         """The row from as few premises as will do. The last attempt has them all."""
         slopes, rows = tuple(self.slopes.values()), tuple(self.rows)
-        choices = [rows[-1:], rows, *((slope,) for slope in slopes), rows + slopes]
+        choices = [*((row,) for row in rows[::-1]), rows, *((s,) for s in slopes), rows + slopes]
         if self.is_complete and not self.spoilt:
             choices[-1:] = [slopes] if not rows else [slopes, rows + slopes]
         for premises in dict.fromkeys(filter(None, choices)):
-            yield self.assuming(link, setting, text, premises)
+            yield premises, self.assuming(link, setting, text, premises)
 
     def assuming(
         self, link: Link, setting: Setting, text: str, premises: Entries, *, lapsed: bool = False
@@ -149,8 +153,12 @@ class Solving:
         late = tuple(each for each in premises if each not in early)
         return setting.attempt(text, first + early + named + rest + supposed + late)
 
-    def accept(self, text: str) -> None:
-        self.rows = [*self.rows[-MOST_ROWS:], assumption(text)]
+    def accept(self, text: str, source: Entry | None = None) -> None:
+        """A row that was worked out gives way to its next form. Fewer premises are quicker."""
+        kept = [row for row in self.rows if row is not source or row not in self._worked_out]
+        self.rows = [*kept[-MOST_ROWS:], assumption(text)]
+        if source:
+            self._worked_out.add(self.rows[-1])
 
 
 def _head(text: str) -> Head:

@@ -17,7 +17,8 @@ _MOMENT = re.compile(
     r"|V\}? ?(\\left)?[(\[])"
 )
 _DERIVATIVE = re.compile(
-    r"\\partial|\\nabla|\\[dt]?frac ?\{ ?(\\\w+\{)?d(?![a-z]{2})|\bd[^ ]* ?/ ?d|'\("
+    r"\\partial|\\nabla|\\[dt]?frac ?\{ ?(\\\w+\{)?d(?![a-z]{2})|\bd[^ ]* ?/ ?d"
+    r"|(?<![)XZ])'(\\left)?\( ?(\\hat ?)?[\\{}\w]+ ?(\\right)?\)"
 )
 _METHOD = (
     r"(?:\\(?:text\w*|math\w+)\{ ?([A-Za-z]{2,}) ?\}|(OLS|ols|MLE?|mle|[WG]?LS|[wg]ls|ridge|MM))"
@@ -32,6 +33,7 @@ _RESPELLINGS = [
         (r"(\d) ?\\%", r"\1/100"),
         (r"(?<![\d.,_{(])(\d{1,3}),(\d{3})(?:,(\d{3}))?(?![\d,])", r"\1\2\3"),
         (r"\\\$ ?(?=\d)", ""),
+        (r"(\+ ?\\[lc]?dots) ?(?=[A-Za-z]|\\(?:hat|beta))", r"\1 + "),
         (r"\\(?:left|right)\.", ""),
         (r"\(\\#eq:[^()]*\)", ""),
         (r"(?<=\S) *(\\left)?[(\[] ?\\text\w*\{ ?[a-z]{2,}(?: [^{}]*|[a-z]{6} ?)\}[^=]*[)\]]$", ""),
@@ -99,12 +101,16 @@ def has_derivative(text: str) -> bool:
     return bool(_DERIVATIVE.search(text))
 
 
+def is_transposed(text: str) -> bool:
+    return any(mention.transposed for mention in mentions(text))
+
+
 def spells_out(text: str) -> bool:
     """Whether it lists the entries of a vector or a matrix, with dots, or the members of a set."""
     is_list = re.match(r"(\\left|\\[bB]ig\w*)? ?([(\[]|\\begin\{(array|\w?matrix))", text)
     if is_list and re.search(r"dots|\.\.\.", text):
         return not re.search(r"\+ ?\\[lc]?dots", text)
-    return bool(re.match(r"(\\left)?\\\{.*(:|\||\\mid|,).*\\\}$", text))
+    return bool(re.match(r"(\\left)?\\\{(.*(:|\||\\mid|,).*|[^-+]{1,20})\\\}$", text))
 
 
 def is_zero(text: str) -> bool:

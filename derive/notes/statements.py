@@ -38,13 +38,15 @@ _GAPS = frozenset({"\\quad", "\\qquad", "\\hspace", "\\hfill"})
 _IGNORED = _commands(
     r"\nonumber \notag \displaystyle \textstyle \scriptstyle \limits \nolimits \qedhere "
     r"\allowbreak \small \large \Large \normalsize \footnotesize \pause \xspace \relax \! \hline "
-    r"\protect \qed \blacksquare \square \checkmark \displaybreak \mathopen \mathclose"
+    r"\protect \qed \blacksquare \square \checkmark \displaybreak \mathopen \mathclose "
+    r"\nonscript \delimsize"
 )
 _SPACES = frozenset({"\\,", "\\;", "\\:", "\\ ", "~", "\\enspace", "\\thinspace", "\\space", "\\"})
 _DROPPED = _commands(r"\label \tag \color \phantom \vphantom \hphantom \vspace \eqref \ref")
 _UNWRAPPED = _commands(
     r"\boxed \ensuremath \lefteqn \smash \mathclap \cancel \bcancel \alert \shoveleft "
-    r"\shoveright \mathrel \Aboxed \llap \rlap \textcolor \underbrace \overbrace \underbracket"
+    r"\shoveright \mathrel \Aboxed \llap \rlap \textcolor \underbrace \overbrace \underbracket "
+    r"\overbracket \Uunderbracket \Uoverbracket"
 )
 _TEXTS = _commands(r"\text \mbox \textrm \textit \textbf \textnormal \mathrm \hbox")
 _LAYOUT = re.compile(
@@ -65,6 +67,8 @@ _CLOSERS = frozenset({"}", ")", "]", "\\}", "\\rangle", "\\rbrace", "\\rbrack"})
 class Side:
     text: str
     origin: int
+    # It runs on into another row with no sign between, so it may be two formulas.
+    is_wrapped: bool = False
 
 
 @dataclass(frozen=True)
@@ -89,8 +93,11 @@ class _Piece:
     signs: list[Token] = field(default_factory=list)
     separator: str = ""
     remark: Token | None = None
+    wrapped: set[int] = field(default_factory=set)
 
     def absorb(self, other: "_Piece") -> None:
+        if _OPERATORS.isdisjoint(edges := (self.edge(-1), other.edge(0))) and all(edges):
+            self.wrapped.add(len(self.signs))
         self.sides[-1] += [Token(" ", 0), *other.sides[0]]
         self.sides += other.sides[1:]
         self.signs += other.signs
@@ -141,13 +148,14 @@ def _continues(held: _Piece, piece: _Piece, after_words: bool) -> bool:
     return (
         not piece.signs
         and bool(held.signs)
+        and not held.remark
         and piece.separator.strip("&") == "\n"
         and "dots" not in first
     )
 
 
 def _statement(piece: _Piece) -> Statement:
-    sides = []
+    sides: list[Side] = []
     for sign, tokens in zip([None, *piece.signs], piece.sides, strict=True):
         start = sign.origin if sign else 0
         # A macro's argument may be set before its body, which is located at the macro's name.
@@ -155,7 +163,7 @@ def _statement(piece: _Piece) -> Statement:
         origin = min((each for each in origins if each > start), default=start)
         text = " ".join(joined(tokens).split())
         text = re.sub(r"(?<!\\right)(?<!\\right )(?<!\.\.)[ .]+$", "", text)
-        sides.append(Side(text, origin))
+        sides.append(Side(text, origin, len(sides) in piece.wrapped))
     signs = tuple(sign.text for sign in piece.signs)
     return Statement(tuple(sides), signs, "⇒" in piece.separator, "\n" in piece.separator)
 

@@ -30,6 +30,9 @@ Entries = tuple[Entry, ...]
 _BARE_IDENTITY = re.compile(
     r"((?:tr|Tr|trace)\W*(?:\\left)?[(\[] ?(?:\\\w+\{I\}|I))(?= ?(?:\\right)?[)\]])"
 )
+_KUTNERS_VARIANCE = re.compile(
+    r"\\sigma\^\{?2\}? ?(?=(?:\\left)?[({][^(){}]*(?:epsilon|\\hat|(?<![a-z\\])[ybYe](?![a-z])))"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -260,9 +263,19 @@ class Setting:
             is_better = speaking.attempt.fails or not speaking.attempt.claim
             if is_better and other.attempt.claim and not other.attempt.is_misshapen:
                 speaking = other if not (other.attempt.fails and other.reason) else speaking
-        if speaking.attempt.claim and not speaking.attempt.is_misshapen:
-            return speaking
+        lacks_a_name = any(entry.kind == "let" for entry in speaking.attempt.unread)
+        if speaking.attempt.claim and not (speaking.attempt.is_misshapen or lacks_a_name):
+            return self._with_free_letters(text, speaking) or speaking
         return self._in_another_model(text) or speaking
+
+    def _with_free_letters(self, text: str, unproved: Weighed) -> Weighed | None:
+        """An identity in r is easier to prove when r is not written out as a ratio of sums."""
+        if self.model.kind == "general" or self.has_moments or not unproved.attempt.seems_true:
+            return None
+        general = standard_model("general")
+        attempt = attempted(text, general, self.freeing(self.freed, model=general))
+        is_proved = not attempt.unread and attempt.is_proved
+        return Weighed(attempt, "whatever its letters stand for") if is_proved else None
 
     def other_models(self) -> list[Model]:
         """Notes move between sums and matrices, and reuse X and y outside any model."""
@@ -282,6 +295,9 @@ class Setting:
             yield Weighed(self.supposing(text, conditions))
         if (sized := _BARE_IDENTITY.sub(r"\1_{" + (self.scope.width or "p") + "}", text)) != text:
             yield Weighed(self.attempt(sized), "with I of the size that fits")
+        if (spread := _KUTNERS_VARIANCE.sub("Var", text)) != text:
+            if not (attempt := self.attempt(spread)).fails:
+                yield Weighed(attempt, "with σ²(…) as a variance")
         if order := cues.ORDER.findall(self.scope.paragraph_words) or cues.ORDER.findall(
             self.scope.section_words
         ):
