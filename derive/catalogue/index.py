@@ -5,6 +5,7 @@ topic imports only its own module.
 """
 
 import ast
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -17,7 +18,7 @@ from derive.steps.record import Derivation
 
 Build = Callable[[], Derivation]
 
-# Each chapter is a module or a package beside this one.
+# Each chapter is a package beside this module.
 _TITLES = {
     "least_squares": "Least squares",
     "diagnostics": "Fit and diagnostics",
@@ -55,9 +56,9 @@ def topic(name: str, summary: str, *, place: int = 0) -> Callable[[Build], Build
 def chapters() -> tuple[Chapter, ...]:
     found = []
     for name, title in _TITLES.items():
-        files = [*_FOLDER.glob(f"{name}.py"), *sorted(_FOLDER.glob(f"{name}/*.py"))]
-        if marked := [entry for file in files for entry in _marked_in(file)]:
-            found.append(Chapter(title, tuple(sorted(marked, key=lambda entry: entry.place))))
+        files = sorted(_FOLDER.glob(f"{name}/*.py"))
+        marked = [entry for file in files for entry in _marked_in(file)]
+        found.append(Chapter(title, tuple(sorted(marked, key=lambda entry: entry.place))))
     return tuple(found)
 
 
@@ -68,14 +69,34 @@ def topic_names() -> list[str]:
 @cache
 def derivation_of(name: str) -> Derivation:
     """Builds a topic, checking every step."""
-    spelt, known = "-".join(name.lower().replace("_", " ").split()), _by_name()
-    if entry := known.get(spelt):
+    spelt = "-".join(name.lower().replace("_", " ").split())
+    if entry := _by_name().get(spelt):
         build: Build = getattr(import_module(entry.module), entry.function)
         return replace(build(), name=entry.name)
-    near = [one for one in known if spelt and spelt in one]
-    near = near or get_close_matches(spelt, known, 1, 0.5)
+    near = _near(spelt)
     hint = f" Did you mean {' or '.join(near[:3])}?" if near else ""
     raise DeriveError(f"There is no topic {name[:60]!r}.{hint} `derive list` shows them all.")
+
+
+def _near(spelt: str) -> list[str]:
+    """The topics with a name like this, or else with these words in their summary or chapter."""
+    names = topic_names()
+    if close := get_close_matches(spelt, names, 1, 0.8):
+        return close
+    words = set(spelt.split("-"))
+    named = [name for name in names if words <= set(name.split("-"))]
+    described = [
+        entry.name
+        for chapter in chapters()
+        for entry in chapter.topics
+        if words <= set(re.findall(r"\w+", f"{chapter.title} {entry.summary}".lower()))
+    ]
+    begun = [name for name in names if len(spelt) > 2 and spelt in name]
+    return (
+        sorted({*named, *described}, key=names.index)
+        or begun
+        or get_close_matches(spelt, names, 1, 0.65)
+    )
 
 
 def _by_name() -> dict[str, Topic]:
@@ -84,7 +105,7 @@ def _by_name() -> dict[str, Topic]:
 
 def _marked_in(file: Path) -> Iterator[Topic]:
     parts = file.relative_to(_FOLDER).with_suffix("").parts
-    module = ".".join(("derive.catalogue", *parts)).removesuffix(".__init__")
+    module = ".".join(("derive.catalogue", *parts))
     for function in ast.parse(file.read_bytes()).body:
         match function:
             case ast.FunctionDef(decorator_list=[ast.Call(ast.Name("topic"), given, named), *_]):

@@ -6,7 +6,7 @@ from math import prod
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from derive.core.expr import Add, Expr, Neg, terms
+from derive.core.expr import Add, Expr, N, Neg, terms
 from derive.core.shapes import is_scalar
 from derive.core.tree import walk
 from derive.steps.terms import Term, positive_first, spelling, total
@@ -27,7 +27,7 @@ def factored(expr: Expr) -> Expr:
 def _sign_absorbed(term: Term, written: set[Expr]) -> Term:
     """(b − a)c in place of −(a − b)c. A divisor that was `written` stays as it is."""
     for base, power in term.powers:
-        if power < 0 and base in written:
+        if (power < 0 and base in written) or _counts_rows(base):
             continue
         if term.number < 0 and power % 2 and any(isinstance(t, Neg) for t in terms(base)):
             turned = positive_first(total(-Term.of(part) for part in terms(base)))
@@ -35,6 +35,11 @@ def _sign_absorbed(term: Term, written: set[Expr]) -> Term:
                 -term.number, tuple((turned if b is base else b, k) for b, k in term.powers)
             )
     return term
+
+
+def _counts_rows(bracket: Expr) -> bool:
+    """Books write n − 3, and never 3 − n."""
+    return terms(bracket)[0] == N
 
 
 def _scalar_powers(expr: Expr) -> tuple[Fraction, tuple[tuple[Expr, int], ...]]:
@@ -93,6 +98,8 @@ class _Ring:
 
     def _term(self, factor: fmpq_mpoly) -> Term:
         for node in self._written:
+            if len(factor) <= len(node.terms) and _has_brackets(node):
+                continue  # 2n − 1 is plainer than 2(n − 1) + 1
             top, bottom = self.ratio(node)
             for sign in (1, -1):
                 if top == factor * bottom * sign:
@@ -105,6 +112,10 @@ class _Ring:
             for powers, number in factor.terms()
         ]
         return Term.of(positive_first(total(monomials)))
+
+
+def _has_brackets(node: Add) -> bool:
+    return any(isinstance(base, Add) for part in node.terms for base in Term.of(part).bases)
 
 
 def _fraction(number: fmpq) -> Fraction:

@@ -25,7 +25,7 @@ from derive.steps.record import (
     Statement,
     Step,
 )
-from derive.steps.rules.rule import Formula, Known, formula
+from derive.steps.rules.rule import Formula, Known, formula, remembered_equivalence
 from derive.steps.theorems import Theorem
 
 __all__ = ["Chain", "Equation", "Line", "Stated", "Trial", "Working"]
@@ -89,7 +89,7 @@ class Working:
         relation = Relation(definition.head, "=", definition.body)
         if isinstance(given, str) and is_call(definition.body, "sqrt"):
             return self.recall(given.partition("=")[0].rstrip(": "), reason)
-        self._note(Step(relation, reason, "definition", self.context, "brief"))
+        self.state(relation, reason)
         return Equation(self, relation)
 
     def recall(self, name: Formula, reason: str) -> Equation:
@@ -98,8 +98,12 @@ class Working:
         body = stands_for(head, self.context)
         if body is None:
             raise StepError(f"{latex(head)} has no definition.")
-        self._note(Step(Relation(head, "=", body), reason, "definition", self.context, "brief"))
+        self.state(Relation(head, "=", body), reason)
         return Equation(self, Relation(head, "=", body))
+
+    def state(self, relation: Relation, reason: str) -> None:
+        """Shows what a piece of notation means, such as a mean as an integral. No proof uses it."""
+        self._note(Step(relation, reason, "definition", self.context, "brief"))
 
     def assume(self, given: str | Relation, reason: str, *, words: str = "") -> Equation:
         """A fact that holds from here on. A proof that uses it lists it as a condition."""
@@ -153,10 +157,15 @@ class Working:
         self, theorem: Theorem, statement: str | Statement, *premises: Line | Stated
     ) -> Stated:
         """A conclusion that rests on a listed theorem, whose premises are earlier lines."""
-        if len(premises) < theorem.premises:
-            raise StepError(f"To cite {theorem.title}, show its {theorem.premises} premises first.")
         shown = self.read_relation(statement) if isinstance(statement, str) else statement
-        reason = f"By {theorem.title}. {theorem.says}"
+
+        def same(one: Expr, other: Expr) -> bool:
+            return one == other or remembered_equivalence(one, other, self.context)
+
+        if not theorem.fits((shown, *(line.statement for line in premises)), same):
+            raise StepError(f"This does not follow by {theorem.title} from the premises given.")
+        again = theorem.title in self._cites
+        reason = f"By {theorem.title}." if again else f"By {theorem.title}. {theorem.says}"
         self._note(Step(shown, reason, "cited", self.context, "brief"))
         self._cites.append(theorem.title)
         return Stated(shown)

@@ -147,7 +147,7 @@ def test_t_and_f():
         "E(MSR)": SKEWED.mean(explained),
         "E(MSE)": SKEWED.mean(sse / line.df_resid),
         "t^2": line.tvalues[1] ** 2,
-        "law of F": [line.df_model, line.df_resid],
+        "law of F": [plane.df_model, plane.df_resid],
     }
     results = agrees("t-and-f", expected, values)
     assert [results[f"{end} limit"].comparison for end in ("lower", "upper")] == [">=", "<="]

@@ -94,6 +94,15 @@ def test_topic_is_complete(name):
     assert derive.topic(name).to_dict()["results"].keys() >= derive.topic(name).results.keys()
 
 
-def test_a_misspelt_topic_gets_a_suggestion():
-    with pytest.raises(DeriveError, match="Did you mean sse-minimization"):
-        derive.topic("sse-minimisation")
+@pytest.mark.parametrize(
+    ("typed", "hint"),
+    [
+        ("sse-minimisation", "Did you mean sse-minimization"),
+        ("least squares", "Did you mean sse-minimization or normal-equations"),
+        ("OLS", "Did you mean normal-equations or ols-covariance"),
+        ("tire", r"'tire'\. `derive list`"),
+    ],
+)
+def test_a_topic_that_is_not_found_gets_the_nearest(typed, hint):
+    with pytest.raises(DeriveError, match=hint):
+        derive.topic(typed)

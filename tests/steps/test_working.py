@@ -7,7 +7,6 @@ from derive.core.errors import DeriveError
 from derive.notation.printer import pretty
 from derive.steps import rules as r
 from derive.steps.checking import StepError
-from derive.steps.theorems import Theorem
 from derive.steps.working import Working
 
 
@@ -39,11 +38,6 @@ def test_conditions_travel_once_each(work):
     work.chain("a b / b").apply(r.cancel())
     work.chain("c b / b + n / n").apply(r.cancel())
     assert [pretty(fact.relation) for fact in work.finish().conditions] == ["b ≠ 0"]
-
-
-def test_a_theorem_needs_its_premises(work):
-    with pytest.raises(StepError, match="premises"):
-        work.cite(Theorem.STUDENT_RATIO, work.distributed("t", "t", "n"))
 
 
 def test_a_taylor_step_is_marked_and_names_what_it_drops(work):

@@ -1,12 +1,13 @@
 """The bivariate normal law: its regression line, and the table that cutting it gives."""
 
 from derive.catalogue.index import topic
+from derive.catalogue.sampling.setting import independent, normal_law
 from derive.contexts.building import declaring, requiring, with_laws
 from derive.core.context import Context, IndependentRows
 from derive.core.expr import Name
 from derive.notation.reader import read_expression
 from derive.steps import rules as r
-from derive.steps.record import Derivation, Independent
+from derive.steps.record import Derivation
 from derive.steps.theorems import Theorem
 from derive.steps.working import Working
 
@@ -56,10 +57,8 @@ def bivariate_normal() -> Derivation:
     variance = work.chain(r"Var(\epsilon)").apply(
         r.unfold("epsilon").fine(), r.bilinearity(), r.moments(), put_in, r.factor().key()
     )
-    error = work.distributed("epsilon", "N", mean.right, variance.right)
-    work.cite(Theorem.NORMAL_COMBINATION, error, mean, variance)
-    apart = Independent(work.read("epsilon"), work.read("x"))
-    work.cite(Theorem.NORMAL_INDEPENDENCE, apart, uncorrelated)
+    normal_law(work, mean, variance)
+    independent(work, uncorrelated)
     work.section(
         "The law of y given x",
         r"Knowing $x$ says nothing of $\varepsilon$. So given $x$, $y$ is the known number"
@@ -69,13 +68,15 @@ def bivariate_normal() -> Derivation:
     line.apply(
         r.together(r.unfold("epsilon"), r.cancel(), reason=r"Definition of $\varepsilon$."),
         r.unfold("beta").key(),
-    ).result("conditional mean", "the mean of $y$ given $x$, which is the regression line")
-    variance.result("conditional variance", "the variance of $y$ given $x$, the same for every $x$")
+    ).result("conditional mean", "The mean of $y$ given $x$, which is the regression line.")
+    variance.result(
+        "conditional variance", "The variance of $y$ given $x$, the same for every $x$."
+    )
     work.chain(r"\frac{m - \mu_y}{\sigma_y}").apply(
         r.together(r.unfold("m"), r.unfold("epsilon"), r.unfold("beta"), r.simplify())
         .because("In standard units.")
         .key()
-    ).result("regression to the mean", "so $y$ is expected to be less extreme than $x$")
+    ).result("regression to the mean", "So $y$ is expected to be less extreme than $x$.")
     return work.finish()
 
 
@@ -137,6 +138,6 @@ def tetrachoric() -> Derivation:
             r.substitute(quadrant), r.expand().inside(), r.expand().inside(), reason="Put in $a$."
         ),
         r.work_out().because(r"$\cos(\pi/2 - u) = \sin u$, and the sine undoes the arcsine.").key(),
-    ).result("at even margins", "exactly, when both margins are even")
+    ).result("at even margins", "Exactly, when both margins are even.")
     work.say("With uneven margins it is only an approximation, and a poor one if they are extreme.")
     return work.finish()

@@ -15,10 +15,11 @@ _ERRORS = r"\sum ((y_i - \bar y) - \frac{S_xy}{S_xx} (x_i - \bar x))^2"
 _SUMS_NAMED = r.fold("S_xy", "S_xx", "S_yy").at(Sum).because("Name the three sums.")
 
 
-def varying_columns() -> Context:
-    """Two columns of data, neither of them constant."""
-    context = requiring(columns(), "S_xx > 0", "the $x_i$ are not all equal")
-    return requiring(context, "S_yy > 0", "the $y_i$ are not all equal")
+def varying_columns(
+    first: str = "the $x_i$ are not all equal", second: str = "the $y_i$ are not all equal"
+) -> Context:
+    """Two columns of data, neither of them constant, with the words for each condition."""
+    return requiring(requiring(columns(), "S_xx > 0", first), "S_yy > 0", second)
 
 
 @topic("pearson", "the computing formula; invariance to units; why r lies between −1 and 1")
@@ -88,7 +89,7 @@ def _invariance(work: Working, products: Equation) -> None:
         _SUMS_NAMED,
         r.together(r.split_roots(), r.merge_roots(), reason="Take the squares out of the root."),
         r.together(r.substitute(products), r.cancel(), reason="Definition of $r$.").key(),
-    ).result("invariance", "which is $r$ if $b$ and $d$ have one sign, and otherwise $-r$")
+    ).result("invariance", "This is $r$ if $b$ and $d$ have one sign, and otherwise $-r$.")
 
 
 def _bound(work: Working, correlation: Equation) -> Equation:
@@ -101,7 +102,7 @@ def _bound(work: Working, correlation: Equation) -> Equation:
     errors = _squared_errors(work.chain(_ERRORS), products)
     signed = work.chain(errors.right).apply(r.sign(">=", "It is a sum of squares.").key())
     bound = signed.equation().apply(r.divide_both("S_yy"), r.move_left("r").key())
-    bound.result("bound", r"so $-1 \le r \le 1$")
+    bound.result("bound", r"So $-1 \le r \le 1$.")
     work.say(r"The sum is zero, and $r = \pm 1$, exactly when every point lies on the line.")
     return products
 
@@ -150,7 +151,7 @@ def correlation_test() -> Derivation:
     statistic.chain().apply(
         r.substitute(slope, errors).because("Put in the slope and the errors."),
         r.split_roots().because("The sums of squares cancel.").key(),
-    ).result("t", "on $n - 2$ degrees of freedom")
+    ).result("t", "It has $n - 2$ degrees of freedom.")
     work.say(
         r"If $\beta_1 = 0$, this statistic has Student's law with $n - 2$ degrees of freedom,"
         r" whatever the $x_i$ are. So the test holds also for a bivariate normal sample, where"
@@ -205,13 +206,12 @@ def _stabilised(work: Working) -> Line:
     transformed = work.define("z = g(r)", "Fisher's $z$.").chain()
     transformed.apply(r.unfold(), r.fold("atanh(r)").because("Its usual name.").key()).result("z")
     limit = work.distributed("z", "N", r"g(\rho)", variance.right, asymptotic=True)
-    steady = work.cite(Theorem.DELTA_METHOD, limit, law, variance)
+    work.cite(Theorem.DELTA_METHOD, limit, law, variance)
     work.section("Why n − 3")
     closer = work.read(r"\frac{1}{n - 1} + \frac{4 - \rho^2}{2 (n - 1)^2}")
     work.cite(
         Theorem.FISHER_EXPANSION,
         work.distributed("z", "N", r"g(\rho)", closer, asymptotic=True),
-        steady,
     )
     variance = work.define(Definition(symbol("v"), closer), "The variance of $z$.").chain()
     variance = variance.apply(r.expand("rho")).neglect(

@@ -7,6 +7,7 @@ from derive.steps import rules as r
 from derive.steps.record import Derivation
 from derive.steps.working import Chain, Working
 
+_SEVERAL, _TWO_GROUPS = "there are at least two cases", "neither group is empty"
 _COMPUTING_FORMULA = r.together(
     r.unfold("S_xx", "S_xy"),
     r.expand(),
@@ -21,7 +22,7 @@ _COMPUTING_FORMULA = r.together(
 def spearman() -> Derivation:
     work = Working(
         "Spearman's rank correlation",
-        requiring(varying_columns(), "n > 1"),
+        requiring(varying_columns(_SEVERAL, _SEVERAL), "n > 1", _SEVERAL),
         why="Ranks measure any steadily rising or falling relation, and an outlier cannot move"
         " them far. The well-known formula in their differences is only Pearson's $r$.",
         uses=["pearson"],
@@ -84,7 +85,7 @@ def _spread_of_ranks(work: Working) -> Chain:
 def point_biserial() -> Derivation:
     work = Working(
         "The point-biserial correlation",
-        varying_columns(),
+        requiring(varying_columns(_TWO_GROUPS), "n > 1", _TWO_GROUPS),
         why="The correlation of a measurement with a yes-or-no variable is a scaled difference of"
         " two means. So comparing two groups and testing a correlation are one thing.",
         uses=["pearson"],
@@ -98,7 +99,7 @@ def point_biserial() -> Derivation:
     ones = work.define(r"n_1 = \sum x_i", "The size of group 1.")
     work.define("n_0 = n - n_1", "The size of group 0.")
     for size in ("n_0", "n_1"):
-        work.context = requiring(work.context, f"{size} > 0", "neither group is empty")
+        work.context = requiring(work.context, f"{size} > 0", _TWO_GROUPS)
     first = work.define(r"\bar y_1 = \frac{1}{n_1} \sum x_i y_i", "The mean of group 1.")
     second = work.define(r"\bar y_0 = \frac{1}{n_0} \sum (1 - x_i) y_i", "The mean of group 0.")
     total = r.at_once(r.multiply_both("n_1"), r.swap_sides(), reason="The total of group 1.")

@@ -49,7 +49,7 @@ def _statistic(work: Working) -> tuple[Equation, Chain]:
         "Under independence a cell has the chance of its row, estimated by $R_i/N$, times that of"
         " its column, $C_j/N$. Multiply by $N$.",
     ).result("expected count")
-    row = work.chain(r"\sum_{j=1}^m E_{ij}").apply(
+    work.chain(r"\sum_{j=1}^m E_{ij}").apply(
         r.unfold("E_{ij}").fine(),
         r.pull_constants(),
         r.together(
@@ -77,9 +77,7 @@ def _statistic(work: Working) -> tuple[Equation, Chain]:
         r.simplify().because("The free cells, less the estimated chances of the rows and columns.")
     )
     law = work.distributed("X^2", "chi2", freedom.right, asymptotic=True)
-    work.result(
-        "law", work.cite(Theorem.PEARSON_CHI_SQUARE, law, row, freedom), "under independence"
-    )
+    work.result("law", work.cite(Theorem.PEARSON_CHI_SQUARE, law, freedom), "Under independence.")
     return expected, short
 
 
@@ -122,6 +120,7 @@ def _cramers_v(work: Working, expected: Equation, statistic: Chain) -> None:
             reason="Multiply by $N$, and rearrange.",
         ).key(),
     ).result("bound")
+    work.require("k > 1", "for $V$, there are at least two rows")
     work.define(r"V = \sqrt{\frac{X^2}{N (k - 1)}}", "So this lies between 0 and 1.").result("V")
 
 
@@ -151,7 +150,7 @@ def _two_by_two(work: Working) -> None:
         r.together(r.substitute(*gaps), r.factor(), reason="Every gap has the same square."),
         _IN_CELLS.because("Use a common denominator. The rows, and the columns, add up to $N$."),
         r.fold(r"N \phi^2").because(r"Recognise the square of $\phi$.").key(),
-    ).result("two by two", r"for a two-by-two table, where $V = |\phi|$")
+    ).result("two by two", r"For a two-by-two table, where $V = |\phi|$.")
 
 
 def _phi(work: Working, gap: Chain) -> None:
@@ -172,4 +171,4 @@ def _phi(work: Working, gap: Chain) -> None:
         r.substitute(gap, *spreads).because("Put in the gap and the spreads.").fine(),
         r.together(r.split_roots(), r.merge_roots(), reason="Cancel $N$."),
         r.unfold("D", *_TOTALS).because("In the cells.").key(),
-    ).result("phi", "for a two-by-two table")
+    ).result("phi", "For a two-by-two table.")

@@ -2,7 +2,7 @@
 
 from derive.catalogue.diagnostics.setting import DESIGN, ERRORS, design_with
 from derive.catalogue.index import topic
-from derive.contexts.building import ranging
+from derive.contexts.building import ranging, requiring
 from derive.contexts.standard import P
 from derive.core.expr import TWO
 from derive.steps import rules as r
@@ -10,6 +10,7 @@ from derive.steps.record import Derivation
 from derive.steps.working import Chain, Working
 
 _DIAGONAL = "Definition of $c_{jj}$."
+_FULL_RANK = r"$\mathbf{X}$ has full column rank"
 _ABOVE = "The formula above."
 
 
@@ -69,6 +70,7 @@ def _inflation(work: Working, variance: Chain, error: Chain) -> None:
     work.define(
         r"S_{jj} = (z - \bar z \mathbf{1})'(z - \bar z \mathbf{1})", "Its total sum of squares."
     )
+    work.context = requiring(work.context, "S_{jj} > 0", _FULL_RANK)
     work.define(
         r"SSR_j = (X g - \bar z \mathbf{1})'(X g - \bar z \mathbf{1})",
         "The part of it that the other predictors explain.",
@@ -76,6 +78,7 @@ def _inflation(work: Working, variance: Chain, error: Chain) -> None:
     parts = work.show("SSR_j = S_{jj} - SSE_j", "The ANOVA identity.")
     share = work.define("R_j^2 = SSR_j/S_{jj}", "The explained share.").chain()
     share = share.apply(r.substitute(parts).fine(), r.expand().because("Divide each term."))
+    work.context = requiring(work.context, "1 - R_j^2 > 0", _FULL_RANK)
     factor = work.define("VIF_j = 1/(1 - R_j^2)", "The variance inflation factor.").result("VIF")
     inverse = factor.chain().apply(
         r.substitute(share).fine(), r.simplify(), r.substitute(error).fine(), r.cancel().key()

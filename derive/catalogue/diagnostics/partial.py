@@ -2,11 +2,11 @@
 
 from derive.catalogue.diagnostics.setting import design_with
 from derive.catalogue.index import topic
-from derive.core.expr import Expr, Relation
+from derive.catalogue.sampling.setting import chi_square, independent_projections
 from derive.steps import rules as r
-from derive.steps.record import Derivation, Independent
+from derive.steps.record import Derivation
 from derive.steps.theorems import Theorem
-from derive.steps.working import Chain, Stated, Working
+from derive.steps.working import Chain, Working
 
 
 @topic("partial-regression", "Frisch–Waugh–Lovell, and the F test of nested models", place=5)
@@ -106,14 +106,10 @@ def _f_test(work: Working, extra: Chain) -> None:
     )
     work.define(r"\epsilon = y - X \beta", "The errors.")
     work.define("N = M - P", "It makes the residuals of the full model.")
-    gained = _chi_square(work, extra.left, "P")
-    left = _chi_square(work, work.read("SSE_F"), "N")
-    between = work.chain(r"Cov(P \epsilon, N \epsilon)").apply(
-        r.bilinearity(), r.moments(), r.vanish().because("The two projections are orthogonal.")
-    )
-    apart = work.cite(
-        Theorem.NORMAL_INDEPENDENCE, Independent(extra.left, work.read("SSE_F")), between
-    )
+    gained = chi_square(work, extra.left, "P")
+    left = chi_square(work, work.read("SSE_F"), "N")
+    apart = independent_projections(work, "P", "N")
+    work.require("n > p + q")
     work.define("MSE = SSE_F/(n - p - q)", "The full model's estimate of the error variance.")
     work.define(r"F = \frac{(SSE_R - SSE_F)/q}{MSE}", "The ratio of the mean squares.").result("F")
     law = work.distributed("F", "F", "q", "n - p - q")
@@ -127,16 +123,3 @@ def _f_test(work: Working, extra: Chain) -> None:
         " predictor with the smallest, until none passes a threshold. The largest of several such"
         " ratios does not follow this law, so its $p$-value is too small."
     )
-
-
-def _chi_square(work: Working, squares: Expr, matrix: str) -> Stated:
-    form = work.show(
-        Relation(squares, "=", work.read(rf"\epsilon' {matrix} \epsilon")),
-        f"The mean drops out, since {work.tex(f'{matrix} X = 0')}.",
-    )
-    projection = work.show(f"{matrix}' {matrix} = {matrix}", "It is symmetric and idempotent.")
-    trace = work.chain(f"tr({matrix})").apply(
-        r.work_out().because("The trace of a hat matrix counts its columns.")
-    )
-    law = work.distributed(squares / work.read(r"\sigma^2"), "chi2", trace.right)
-    return work.cite(Theorem.QUADRATIC_FORM, law, form, projection, trace)

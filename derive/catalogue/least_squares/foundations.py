@@ -1,7 +1,7 @@
 """The least-squares line, its matrix form, and the sums of squares."""
 
 from derive.catalogue.index import topic
-from derive.contexts.standard import standard_context
+from derive.contexts.standard import multiple, standard_context
 from derive.methods.least_squares import MatrixSquares, SumSquares, read_model
 from derive.notation.reader import read_name
 from derive.steps import rules as r
@@ -9,6 +9,7 @@ from derive.steps.record import Derivation
 from derive.steps.working import Working
 
 _BY_DEFINITION = r"Definition of $\mathrm{SSR}$ and $\mathrm{SSE}$."
+_EXPLAINED = r"\hat y - \bar y \mathbf{1}"
 
 
 @topic("sse-minimization", "the slope and intercept that minimise the sum of squared errors")
@@ -42,7 +43,7 @@ def sse_minimization() -> Derivation:
     return work.finish(closed_form=True, estimator=squares.estimator())
 
 
-@topic("normal-equations", "least squares in matrices, for any number of predictors")
+@topic("normal-equations", "ordinary least squares (OLS) in matrices, for any design")
 def normal_equations() -> Derivation:
     model = read_model(r"y = X \beta", params="beta")
     work = Working(
@@ -92,6 +93,8 @@ def anova_identity() -> Derivation:
     _anova_in_sums(work)
     work.context = standard_context("multiple")
     _anova_in_matrices(work)
+    work.context = multiple(intercept=False)
+    _without_intercept(work)
     work.context = standard_context("simple")
     return work.finish()
 
@@ -137,19 +140,24 @@ def _anova_in_matrices(work: Working) -> None:
             "The first column of the design is all ones, so this is the first normal equation."
         )
     )
+    cross = work.chain(f"({_EXPLAINED})' e").apply(r.expand(), r.vanish(fitted, ones))
     work.chain("SST").apply(
-        r.unfold("SST").fine(),
-        r.to_matrices(),
+        r.unfold("SST"),
         r.add_and_subtract(r"\hat y").at(r"y - \bar y \mathbf{1}"),
         r.fold("e"),
-        r.expand(),
+        r.expand(keep=(_EXPLAINED,)),
         r.merge_transposes(),
-        r.expand().term(1),
-        r.vanish(fitted, ones),
+        r.vanish(cross).because("The cross term is zero."),
         r.together(r.fold("SSE", "SSR"), r.reorder(1), reason=_BY_DEFINITION),
     )
+
+
+def _without_intercept(work: Working) -> None:
     work.section(
         "Where the intercept is needed",
-        r"Only $\sum e_i = 0$ used it. Without an intercept the residuals need not sum to zero, so"
-        " the cross term stays and the identity fails.",
+        r"Only $\sum e_i = 0$ used it. Without a column of ones the residuals need not sum to zero,"
+        " so a part of the cross term stays, and the identity fails.",
+    )
+    work.chain(f"({_EXPLAINED})' e").apply(
+        r.expand(), r.vanish().because("The fitted values are still orthogonal to the residuals.")
     )

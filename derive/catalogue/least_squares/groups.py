@@ -1,9 +1,9 @@
 """Groups in a regression: dummy variables, and their products with other predictors."""
 
 from derive.catalogue.index import topic
-from derive.contexts.building import declaring, requiring
+from derive.contexts.building import declaring, ranging, requiring
 from derive.core.context import Context
-from derive.core.expr import Derivative
+from derive.core.expr import ONE, Derivative, N
 from derive.methods.least_squares import SumSquares, read_model
 from derive.notation.reader import read_name
 from derive.steps import rules as r
@@ -25,8 +25,7 @@ def dummy_variables() -> Derivation:
     work.given(
         "There are three groups, none of them empty. The dummy $u_i$ is 1 in group 1, and $v_i$ is"
         " 1 in group 2. Elsewhere they are 0, so both are 0 in group 0, the baseline.",
-        "The fit is $b_0 + b_1 u_i + b_2 v_i$. Each further group would add an equation of the same"
-        " form.",
+        "The fit is $b_0 + b_1 u_i + b_2 v_i$. The last two sections take any number of groups.",
     )
     work.section("The sum of squared errors")
     squares = SumSquares(work, model, variables=model.estimates)
@@ -35,6 +34,7 @@ def dummy_variables() -> Derivation:
     equations = squares.set_to_zero()
     estimator = squares.estimator()
     _group_means(work, equations)
+    _any_groups(work)
     _trap(work)
     return work.finish(closed_form=True, estimator=estimator)
 
@@ -68,6 +68,36 @@ def _group_means(work: Working, equations: list[Equation]) -> None:
             r.move_left(f"b_{group}").key(),
         )
         solved.result(f"b_{group}", f"Group {group}'s difference from the baseline.")
+
+
+def _any_groups(work: Working) -> None:
+    work.section(
+        "Any number of groups",
+        "The fit is one height in each group: $b_0$ in the baseline, and $b_0 + b_j$ in group $j$."
+        " These heights can be chosen one at a time, and each enters only its own group's errors."
+        " Take any group, with the dummy $d_i$ and the height $c$.",
+    )
+    work.context = ranging(declaring(Context(), "d_i", "y_i", "c", "n"), "i", ONE, N)
+    work.define(r"m = \sum d_i", "The size of the group.")
+    work.context = requiring(work.context, "m > 0", "no group is empty")
+    work.define(r"\bar y_g = \frac1m \sum d_i y_i", "Its mean.")
+    within, between = r"y_i - \bar y_g", r"\bar y_g - c"
+    cross = work.chain(rf"\sum d_i ({within})").apply(
+        r.expand().fine(),
+        r.distribute_sums(),
+        r.together(r.fold(r"m \bar y_g"), r.collect(), reason="Each term is the group's total."),
+    )
+    work.chain(r"\sum d_i (y_i - c)^2").apply(
+        r.add_and_subtract(r"\bar y_g").at("y_i - c"),
+        r.expand(keep=(within, between)).fine(),
+        r.distribute_sums(),
+        r.together(r.vanish(cross), r.fold("m"), reason="The cross term is zero.").key(),
+        r.drop_term(1, ">=", "A square, which is zero only if the height is the group's mean."),
+    )
+    work.say(
+        "So every height is its group's mean: $b_0$ is the baseline's mean, and each $b_j$ is a"
+        " difference from it."
+    )
 
 
 def _trap(work: Working) -> None:

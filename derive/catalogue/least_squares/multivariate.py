@@ -94,6 +94,7 @@ def _covariances(work: Working) -> None:
         r.work_out().because("The hat matrix has trace $p$."),
     ).result("E[e_u'e_v]", "The mean product of two columns of residuals.")
     work.say("That is the mean of any one entry of the residuals' matrix of products.")
+    work.require("n > p")
     work.define(r"\hat\Sigma = E'E/(n - p)", "So this is unbiased, entry by entry.").result(
         "residual covariance", "It is unbiased for the covariance matrix of a row's errors."
     )

@@ -35,11 +35,11 @@ def ridge() -> Derivation:
     squares = MatrixSquares(work, model)
     squares.objective()
     work.section("The estimator")
+    squares.differentiate()
+    squares.set_to_zero()
     work.show(
         r"X'X + \lambda I > 0", "For any design this is positive definite, so it has an inverse."
     )
-    squares.differentiate()
-    squares.set_to_zero()
     squares.solve().result("beta")
     squares.prove_minimum()
     estimator = squares.estimator()

@@ -5,6 +5,8 @@ from derive.contexts.standard import standard_context
 from derive.core.context import Definition
 from derive.core.expr import ONE, Apply, Derivative, Expr, N, Name, Relation, Sum, Sym, symbol
 from derive.core.shapes import shape_of
+from derive.methods.likelihood.engine import maximise
+from derive.methods.sample_reading import read_sample_model
 from derive.steps import rules as r
 from derive.steps.record import Derivation
 from derive.steps.terms import product, zero_like
@@ -13,10 +15,6 @@ from derive.steps.working import Chain, Working
 
 @topic("logistic", "log-likelihood; gradient X′(y − p); Hessian −X′WX; concavity; the Newton step")
 def logistic() -> Derivation:
-    # The engine needs SymPy, which listing the topics should not load.
-    from derive.methods.likelihood.engine import maximise
-    from derive.methods.sample_reading import read_sample_model
-
     model = read_sample_model(
         r"y_i ~ Bernoulli(1/(1 + exp(-(\beta_0 + \beta_1 x_i))))", ["beta_0", "beta_1"]
     )
@@ -47,8 +45,14 @@ def _gradient(work: Working, log_likelihood: Expr) -> tuple[Chain, Chain]:
     assert isinstance(head, Apply)
     in_log_odds = work.context.meaning(head) or head
     line = work.define(Definition(head, log_likelihood), "The log-likelihood, as before.").chain()
-    reason = r"The log-odds $\log p_i - \log(1 - p_i)$ is $\mathbf{x}_i'\boldsymbol{\beta}$."
-    line = line.apply(r.leading_to(in_log_odds, reason).key())
+    reason = (
+        r"The log-odds $\log p_i - \log(1 - p_i)$ is $\mathbf{x}_i'\boldsymbol{\beta}$, and"
+        r" $1 - p_i$ is $1/(1 + e^{\mathbf{x}_i'\boldsymbol{\beta}})$."
+    )
+    line = line.apply(
+        r.together(r.expand(), r.collect("y_i"), reason="Collect the terms in $y_i$."),
+        r.leading_to(in_log_odds, reason).key(),
+    )
     line.result("log-likelihood in matrices")
     work.section("The gradient")
     by_rows = work.chain(Derivative(head, work.read(r"\beta"))).apply(
@@ -83,7 +87,7 @@ def _hessian(work: Working, gradient: Chain) -> Chain:
     )
     reason = r"With full rank, some $\mathbf{x}_i'\mathbf{v}$ is not zero unless $\mathbf{v}$ is."
     definite = work.chain(work.read("X'WX")).apply(r.sign(">", reason).key())
-    definite.result("concavity", "so the log-likelihood is strictly concave")
+    definite.result("concavity", "So the log-likelihood is strictly concave.")
     work.say(
         "So there is at most one maximum. There is none if some combination of the predictors "
         "separates the successes from the failures."
@@ -102,5 +106,5 @@ def _newton_step(work: Working, gradient: Chain, hessian: Chain) -> None:
     linear = gradient.right + product(hessian.right, step)
     equation = work.suppose(Relation(linear, "=", zero_like(linear)), reason)
     equation.apply(r.move_left(step), r.divide_by_coefficient(step).key()).result(
-        "Newton step in matrices", "to add to the coefficients, until it is negligible"
+        "Newton step in matrices", "To add to the coefficients, until it is negligible."
     )

@@ -34,10 +34,10 @@ def odds_ratio() -> Derivation:
         r.unfold(),
         r.combine_powers().because("Subtract the exponents.").fine(),
         r.together(r.expand().inside(), r.collect(), reason="The starting point cancels.").key(),
-    ).result("odds ratio", "the same at every $x$")
+    ).result("odds ratio", "The same at every $x$.")
     work.section("The 50% point", "A probability of one half means odds of 1, so the logit is 0.")
     half = work.suppose(f"{_LINE} = 0", "The logit is zero.").apply(r.solve_for("x"))
-    half.result("median point", "where the probability is one half")
+    half.result("median point", "Where the probability is one half.")
     work.section("The slope of the probability")
     work.define(rf"\eta = {_LINE}", "The logit.")
     work.adopt(inverse)
@@ -63,5 +63,5 @@ def _other_bases(work: Working) -> None:
         r.apply_to_both("log"),
         r.expand_logs().because("The exponent comes down."),
         r.divide_by_coefficient("alpha_1").key(),
-    ).result("other base", "the slope in base $b$")
+    ).result("other base", "The slope in base $b$.")
     work.say("The intercept is divided by the same number. The fitted probabilities do not change.")

@@ -150,5 +150,5 @@ def _class_concavity(work: Working, one: Chain) -> None:
         ),
     )
     work.chain(spread.left).apply(r.sign(">=", "It is the variance of the rates.").key()).result(
-        "concavity", "so the log-likelihood is concave"
+        "concavity", "So the log-likelihood is concave."
     )

@@ -35,6 +35,7 @@ def ordinal() -> Derivation:
     _proportional_odds(work)
     likelihood = _one_case(work)
     _hessian(work, _gradient(work, likelihood))
+    _end_classes(work)
     _concavity(work)
     return work.finish()
 
@@ -52,14 +53,14 @@ def _proportional_odds(work: Working) -> None:
     work.chain(moved / odds.right).apply(
         r.combine_powers().because(f"Move the predictors by {work.tex('d')}, and divide the odds."),
         r.together(r.expand().inside(), r.collect(), reason="The threshold cancels.").key(),
-    ).result("odds ratio", "the same for every $k$, hence the name")
+    ).result("odds ratio", "The same for every $k$, hence the name.")
 
 
 def _one_case(work: Working) -> Chain:
     work.section(
         "The likelihood of one case",
-        "Take a case in class $k$. The log-likelihood of the sample, its gradient and its Hessian"
-        " are the sums of such terms.",
+        "Take a case in a middle class $k$. The log-likelihood of the sample, its gradient and its"
+        " Hessian are sums with a term for each case.",
     )
     work.context = requiring(work.context, r"\theta_{k-1} < \theta_k", _INCREASING)
     work.define(r"a = \theta_k - x'\beta", "The upper end of its class.")
@@ -152,10 +153,21 @@ def _hessian(work: Working, gradient: list[Chain]) -> None:
                 reason="Differentiate the gradient.",
             ).key()
         ).result(f"Hessian({first}, {second})")
-    work.say(
-        "The lowest and the highest class have only one threshold. For them the same formulas hold"
-        " with $c_0 = 0$, $c_K = 1$ and $w = 0$."
+
+
+def _end_classes(work: Working) -> None:
+    work.section(
+        "The lowest and the highest class",
+        "These have one threshold, so each is a logistic outcome. Their derivatives are those above"
+        " with $w = 0$, and with $c_0 = 0$ or $c_K = 1$.",
     )
+    for end, chance, place in (("low", "c_1", "1"), ("high", "1 - c_{K-1}", "K-1")):
+        line = work.define(rf"\ell_{{{end}}} = \log({chance})", f"A case in the {end}est class.")
+        named = r.together(
+            r.differentiate(), r.fold(f"c_{{{place}}}"), r.cancel(), reason="Chain rule."
+        )
+        for by in ("beta", rf"\theta_{{{place}}}"):
+            work.chain(Derivative(line.left, work.read(by))).apply(named)
 
 
 def _concavity(work: Working) -> None:

@@ -50,7 +50,7 @@ def _weighted_step(work: Working) -> None:
         r.unfold("z"),
         r.expand(keep=("y - p",)),
         r.cancel_inverses().key(),
-    ).result("Newton step", "the guess plus the Newton step")
+    ).result("Newton step", "The guess plus the Newton step.")
     work.say(
         "Take this as the next guess, work out the weights and the response again, and repeat"
         " until nothing changes."
@@ -58,9 +58,9 @@ def _weighted_step(work: Working) -> None:
 
 
 def _wald(work: Working) -> None:
-    work.section("Wald standard errors")
+    work.section("Wald standard errors", "The information is the variance of the gradient.")
     information = work.chain("Var(X'(y - p))").apply(
-        r.bilinearity().because("The information is the variance of the gradient."),
+        r.bilinearity(),
         r.together(
             r.moments(),
             r.fold("W"),
@@ -72,7 +72,7 @@ def _wald(work: Working) -> None:
     law = work.distributed(estimate, "N", beta, inverse, asymptotic=True)
     work.cite(Theorem.LIKELIHOOD_ASYMPTOTICS, law, information)
     Line(work, Relation(call("Var", estimate), "=", inverse), approximate=True).result(
-        "Cov(beta)", "in large samples"
+        "Cov(beta)", "In large samples."
     )
     j = symbol("j")
     error = Definition(symbol("se", j), call("sqrt", Entry(inverse, (j, j))))

@@ -6,22 +6,26 @@ from derive.catalogue.sampling.setting import (
     DESIGN,
     LINE,
     NORMAL_ERRORS,
+    POSITIVE_ERRORS,
+    chi_square,
+    independent,
+    independent_projections,
     interval,
     normal_law,
     recalled,
     sse_as_quadratic_form,
     with_inexact_fit,
 )
-from derive.contexts.building import ranging
+from derive.contexts.building import defining, ranging, requiring
 from derive.contexts.standard import P, multiple, standard_context
 from derive.core.expr import ONE
 from derive.steps import rules as r
-from derive.steps.record import Derivation, Independent
+from derive.steps.record import Derivation
 from derive.steps.theorems import Theorem
 from derive.steps.working import Line, Stated, Working
 
 
-@topic("t-and-f", "the t pivot and its interval; expected mean squares; t² = F", place=5)
+@topic("t-and-f", "the t pivot and its interval; the F test; mean squares; t² = F", place=5)
 def t_and_f() -> Derivation:
     work = Working(
         "The t and F statistics",
@@ -40,29 +44,31 @@ def t_and_f() -> Derivation:
     pivot = _pivot(work, residual, apart)
     work.section("The confidence interval", CRITICAL)
     interval(work, pivot.right, r"\beta_k", "limit")
+    _f_test(work, residual)
     work.context = standard_context("simple")
     with_inexact_fit(work, "2")
-    _f_test(work, _mean_squares(work), residual, apart)
+    _for_a_line(work)
     return work.finish()
 
 
 def _independence(work: Working) -> Stated:
     work.section("The coefficients are independent of the residuals")
-    between = work.chain(r"Cov(\hat\beta, My)").apply(
-        r.unfold(r"\hat\beta").fine(),
+    residuals = work.show("e = M y", "As above.")
+    between = work.chain(r"Cov(\hat\beta, e)").apply(
+        r.together(r.unfold(r"\hat\beta"), r.substitute(residuals)),
         r.bilinearity(),
         r.moments().because("The errors are independent, with equal variance."),
         r.vanish().because(f"Since {work.tex('MX = 0')}."),
     )
-    statement = Independent(work.read(r"\hat\beta"), work.read("e"))
-    return work.cite(Theorem.NORMAL_INDEPENDENCE, statement, between)
+    return independent(work, between)
 
 
 def _pivot(work: Working, residual: Stated, apart: Stated) -> Line:
     with_inexact_fit(work, "p")
     work.section("The pivot", "Take any one coefficient, the $k$th.")
     work.define(r"c_k = [(X'X)^{-1}]_{kk}", "The diagonal entry that belongs to it.")
-    work.define(r"z = (\hat\beta_k - \beta_k)/(\sigma \sqrt{c_k})", "The standardised estimate.")
+    work.context = requiring(work.context, "c_k > 0", POSITIVE_ERRORS)
+    work.define(r"z = (\hat\beta_k - \beta_k)/(\sigma \sqrt{c_k})", "The standardized estimate.")
     moments = (recalled(work, each, "ols-covariance") for each in ("E[z]", "Var(z)"))
     normal = normal_law(work, *moments)
     work.define(r"se(\hat\beta_k) = s \sqrt{c_k}", r"The standard error has $s$ for $\sigma$.")
@@ -76,13 +82,39 @@ def _pivot(work: Working, residual: Stated, apart: Stated) -> Line:
     return pivot
 
 
-def _mean_squares(work: Working) -> Line:
+def _f_test(work: Working, residual: Stated) -> None:
+    work.context = defining(standard_context("multiple"), "M = I - H")
+    with_inexact_fit(work, "p")
+    work.context = requiring(work.context, "p > 1", "for $F$, there is a predictor")
+    work.section(
+        "The F test of all the slopes",
+        "Let the design have a column of ones. If every slope is zero, all the responses have one"
+        r" mean, $\mu$.",
+    )
+    hypothesis = work.suppose(r"X \beta = \mu \mathbf{1}", "The hypothesis to test.")
+    work.define(
+        r"A = H - \frac1n \mathbf{1} \mathbf{1}'",
+        "The hat matrix, less that of the intercept alone.",
+    )
+    explained = chi_square(work, work.read("SSR"), "A", hypothesis)
+    apart = independent_projections(work, "A", "M")
+    work.recall("F", "The ratio of the mean squares.").chain().apply(r.unfold("MSR", "MSE"))
+    law = work.distributed("F", "F", "p - 1", "n - p")
+    work.result(
+        "law of F",
+        work.cite(Theorem.VARIANCE_RATIO, law, explained, residual, apart),
+        "If every slope is zero.",
+    )
+
+
+def _for_a_line(work: Working) -> None:
     work.section("Expected mean squares", "From here on the model is a line, so $p = 2$.")
     explained = work.chain("MSR").apply(
         r.together(r.unfold("MSR"), r.unfold("SSR"), reason="It has one degree of freedom."),
-        r.together(r.unfold(r"\hat y_i"), r.unfold(r"\hat\beta_0"), r.simplify()).because(
+        r.together(r.unfold(r"\hat y_i"), r.unfold(r"\hat\beta_0")).because(
             r"Definition of $\hat y_i$ and $\hat\beta_0$."
         ),
+        r.together(r.collect(), r.factor(), reason="The means of $y$ cancel.").inside(),
         r.together(r.pull_constants(), r.evaluate_sums()),
     )
     work.chain("E[MSR]").apply(
@@ -100,27 +132,3 @@ def _mean_squares(work: Working) -> Line:
     work.chain("t^2").apply(
         r.unfold("t").fine(), r.simplify(), r.substitute(explained, backwards=True), r.absorb("F")
     ).result("t^2", "For a line the two tests are one.")
-    return explained
-
-
-def _f_test(work: Working, explained: Line, residual: Stated, apart: Stated) -> None:
-    work.section("The law of F")
-    work.assume(
-        r"\beta_1 = 0", "The hypothesis to test.", words=r"for the law of $F$, $\beta_1 = 0$"
-    )
-    work.define(r"z = \hat\beta_1 \sqrt{S_{xx}}/\sigma", "The standardised slope.")
-    normal = normal_law(
-        work, *(recalled(work, m, "slope-distribution") for m in ("E[z]", "Var(z)"))
-    )
-    square = work.chain("z^2").apply(
-        r.unfold("z").fine(), r.simplify(), r.substitute(explained, backwards=True)
-    )
-    numerator = work.cite(
-        Theorem.QUADRATIC_FORM, work.distributed(square.right, "chi2", 1), normal, square
-    )
-    law = work.distributed("F", "F", 1, "n - 2")
-    work.result(
-        "law of F",
-        work.cite(Theorem.VARIANCE_RATIO, law, numerator, residual, apart),
-        r"If $\beta_1 = 0$.",
-    )

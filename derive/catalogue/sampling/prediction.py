@@ -8,6 +8,7 @@ from derive.catalogue.sampling.setting import (
     DESIGN,
     ERRORS,
     LINE,
+    independent,
     interval,
 )
 from derive.contexts.building import declaring, requiring
@@ -15,7 +16,7 @@ from derive.contexts.standard import multiple, standard_context
 from derive.core.context import Definition, IndependentRows
 from derive.core.expr import Name, Sym, call
 from derive.steps import rules as r
-from derive.steps.record import Derivation, Independent
+from derive.steps.record import Derivation
 from derive.steps.terms import product, quotient
 from derive.steps.theorems import Theorem
 from derive.steps.working import Chain, Stated, Working
@@ -75,18 +76,9 @@ def _new_observation(work: Working, variance: str, fitted: Chain) -> Chain:
 
 
 def _intervals(work: Working, fitted: Chain, new: Chain) -> None:
-    work.section(
-        "The law of the residual sum of squares",
-        r"Now let the errors be normal. $\mathrm{SSE}$ is their quadratic form in the matrix with"
-        r" entries $m_{ij}$, which is symmetric and idempotent.",
-    )
-    work.define(r"m_{ij} = \delta_{ij} - h_{ij}", "The identity less the hat matrix.")
-    square = work.chain(r"\sum_{k=1}^n m_{ik} m_{kj}").apply(
-        r.fold("m_{ij}").because("Idempotent.")
-    )
-    trace = work.chain(r"\sum m_{ii}").apply(r.work_out().because("The leverages add up to 2."))
-    law = work.distributed(r"SSE/\sigma^2", "chi2", trace.right)
-    residual = work.cite(Theorem.QUADRATIC_FORM, law, square, trace)
+    work.section("The law of the residual sum of squares", "Now let the errors be normal.")
+    work.require("n > 2", "for the intervals, $n > 2$")
+    residual = work.cite(Theorem.RESIDUAL_LAW, work.distributed(r"SSE/\sigma^2", "chi2", "n - 2"))
     work.section("The interval for the mean", CRITICAL)
     _interval(work, "mean", r"\mu_0", fitted, residual)
     work.section("The interval for a new observation", "The same steps, with the larger variance.")
@@ -101,7 +93,7 @@ def _interval(work: Working, name: str, unknown: str, variance: Chain, residual:
     between = work.chain(call("Cov", miss, work.read("e_i"))).apply(
         r.work_out().because("The residuals are uncorrelated with the fit and with new data.")
     )
-    apart = work.cite(Theorem.NORMAL_INDEPENDENCE, Independent(miss, work.read("SSE")), between)
+    apart = independent(work, between)
     root = call("sqrt", quotient(variance.right, work.read(r"\sigma^2")))
     reason = r"The root of the variance, with $s$ for $\sigma$."
     work.define(Definition(error, product(work.read("s"), root)), reason).result(f"se({name})")

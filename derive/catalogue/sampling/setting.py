@@ -5,6 +5,7 @@ from derive.core.context import Context, Fact
 from derive.core.expr import ZERO, Expr, Name, Relation, Sym
 from derive.core.tree import children
 from derive.steps import rules as r
+from derive.steps.record import Independent
 from derive.steps.terms import Term
 from derive.steps.theorems import Theorem
 from derive.steps.working import Chain, Line, Stated, Working
@@ -23,6 +24,7 @@ CRITICAL = (
     r"Let $t^*$ cut off $\alpha/2$ in the upper tail of the pivot's $t$ law. The pivot lies"
     r" between $-t^*$ and $t^*$ with probability $1 - \alpha$. Solve each side."
 )
+POSITIVE_ERRORS = "each standard error is positive"
 _COVERAGE = r"With normal errors, both limits hold with probability $1 - \alpha$."
 
 MEAN_ZERO = r.moments().because("The errors have mean zero.")
@@ -81,6 +83,35 @@ def sse_as_quadratic_form(work: Working) -> tuple[Chain, Chain, Chain]:
     return square, trace, form
 
 
+def chi_square(work: Working, squares: Expr, matrix: str, *hypothesis: Line) -> Stated:
+    """The law of a sum of squares that is ε′Aε, for the projection A of this name."""
+    form = work.show(
+        Relation(squares, "=", work.read(rf"\epsilon' {matrix} \epsilon")),
+        f"The mean drops out, since {work.tex(f'{matrix} X beta = 0')}.",
+        *hypothesis,
+    )
+    projection = work.show(f"{matrix}' {matrix} = {matrix}", "It is symmetric and idempotent.")
+    trace = work.chain(f"tr({matrix})").apply(
+        r.work_out().because("The trace of each hat matrix counts its columns.")
+    )
+    law = work.distributed(squares / work.read(r"\sigma^2"), "chi2", trace.right)
+    return work.cite(Theorem.QUADRATIC_FORM, law, form, projection, trace)
+
+
+def independent_projections(work: Working, first: str, second: str) -> Stated:
+    between = work.chain(rf"Cov({first} \epsilon, {second} \epsilon)").apply(
+        r.bilinearity(), r.moments(), r.vanish().because("The two projections are orthogonal.")
+    )
+    return independent(work, between)
+
+
+def independent(work: Working, covariance: Line) -> Stated:
+    """Two linear functions of normal errors, from their zero covariance."""
+    return work.cite(
+        Theorem.NORMAL_INDEPENDENCE, Independent(*children(covariance.left)), covariance
+    )
+
+
 def with_inexact_fit(work: Working, columns: str) -> None:
     """What a standard error needs in order to be positive."""
     spare = requiring(work.context, f"n > {columns}")
@@ -92,7 +123,7 @@ def interval(work: Working, pivot: Expr, unknown: str, name: str) -> None:
     critical, scale = Sym(Name("t", accent="star")), Term.of(pivot).denominator.expr
     wanted, model = work.read(unknown), work.context
     # These steps hold whatever the names stand for.
-    positive = Fact(Relation(scale, ">", ZERO), "each standard error is positive")
+    positive = Fact(Relation(scale, ">", ZERO), POSITIVE_ERRORS)
     work.context = Context(facts=(positive,), ranges=model.ranges)
     bounds = {"lower": Relation(pivot, "<=", critical), "upper": Relation(pivot, ">=", -critical)}
     for end, bound in bounds.items():

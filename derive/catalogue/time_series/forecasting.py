@@ -121,7 +121,7 @@ def _forecast(work: Working) -> None:
             reason="Each noise term has variance $\\sigma^2$, and its weight is squared.",
         ),
         r.together(r.evaluate_sums(), r.multiply_exponents(), reason="A geometric series.").key(),
-    ).result("error variance of order 1", "the variance of its error")
+    ).result("error variance of order 1", "The variance of its error.")
     work.say(
         r"It is $\sigma^2$ one step ahead and rises to $\gamma_0$, while the forecast fades to the"
         " mean."
@@ -131,12 +131,20 @@ def _forecast(work: Working) -> None:
 def _any_order(work: Working) -> None:
     work.section("Any order, and a mean", r"Let $z_t$ be a series of order $p$ about a mean $\mu$.")
     work.context = requiring(work.context, r"\sum_{j=1}^p \phi_j < 1", "the series is stationary")
-    work.define(r"z_t = \mu + x_t", "The observed series.")
-    right = r"c + \sum_{j=1}^p \phi_j z_{t-j} + \epsilon_t"
-    work.model(f"z_t = {right}", "Its model has a constant.")
-    work.suppose(f"E[z_t] = E[{right}]", "Take the mean of both sides.").apply(
-        r.linearity(), r.moments(), r.solve_for("mu")
-    ).result("mean")
+    observed = work.define(r"z_t = \mu + x_t", "The observed series.")
+    model = work.model(r"x_t = \sum_{j=1}^p \phi_j x_{t-j} + \epsilon_t", "The model, about 0.")
+    centred = observed.apply(r.move_left("x_t"))
+    free = work.context
+    constant = work.define(r"c = \mu - \mu \sum_{j=1}^p \phi_j", "This will be its constant.")
+    work.chain("z_t").apply(
+        r.together(r.unfold("z_t"), r.substitute(model), reason="By the model."),
+        r.substitute(centred).because("Each past value is measured from the mean."),
+        r.expand().fine(),
+        r.distribute_sums(),
+        r.substitute(constant, backwards=True).because("Definition of $c$.").key(),
+    )
+    constant.apply(r.solve_for("mu")).result("mean")
+    work.context = free
     work.define(
         r"\hat z_t = c + \sum_{j=1}^p \phi_j z_{t-j}",
         "The forecast one step ahead. Further ahead, forecasts stand in for unseen values.",
@@ -148,4 +156,4 @@ def _any_order(work: Working) -> None:
     )
     work.chain(r"Var(\sum_{j=0}^{h-1} \psi_j \epsilon_{t+h-j})").apply(
         r.independence(), r.bilinearity().fine(), r.moments().fine(), r.pull_constants().key()
-    ).result("error variance", "the variance of the error, for any order")
+    ).result("error variance", "The variance of the error, for any order.")

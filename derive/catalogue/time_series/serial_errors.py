@@ -123,7 +123,7 @@ def _durbin_watson(work: Working) -> None:
         .result("d")
     )
     exact.neglect(-1, reason="These are only two of the $n$ squares.").result(
-        "d in large samples", r"near 2 without autocorrelation, and near 0 as $r_1$ nears 1"
+        "d in large samples", r"Near 2 without autocorrelation, and near 0 as $r_1$ nears 1."
     )
 
 
@@ -137,7 +137,7 @@ def _remedy(work: Working) -> None:
         r.unfold("y_t"),
         r.together(r.expand(), r.collect("beta_0", "beta_1"), reason="Collect the terms."),
         r.fold("x^*_t", "u_t").because("What is left of the errors is the noise.").key(),
-    ).result("transformed model", "a line with the same slope and independent errors")
+    ).result("transformed model", "A line with the same slope and independent errors.")
     work.context = serial
     first = work.define(
         Definition(Sym(Name("y", accent="star"), (ONE,)), work.read(r"\sqrt{1 - \rho^2} y_1")),

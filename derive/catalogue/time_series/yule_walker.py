@@ -38,13 +38,13 @@ def yule_walker() -> Derivation:
         r"x_t = \sum_{j=1}^p \phi_j x_{t-j} + \epsilon_t", "An autoregression of order $p$."
     )
     recursion, noise = _recursion(work, model), _noise_variance(work, model)
-    system = _toeplitz_system(work, recursion, noise)
+    _toeplitz_system(work, recursion, noise)
     in_correlations = _in_correlations(work, recursion, noise)
     general = work.context
     _order_one(work, *in_correlations)
     _order_two(work, *in_correlations)
     work.context = general
-    _estimates(work, system)
+    _estimates(work)
     return work.finish()
 
 
@@ -60,7 +60,7 @@ def _recursion(work: Working, model: Equation) -> Equation:
         r.bilinearity().because("Covariance is linear in each place."),
         r.vanish().because(r"The noise $\varepsilon_t$ is independent of the earlier $x_{t-k}$."),
         r.autocovariances().key(),
-    ).result("gamma_k", r"for $k \ge 1$")
+    ).result("gamma_k", r"For $k \ge 1$.")
 
 
 def _noise_variance(work: Working, model: Equation) -> Equation:
@@ -84,7 +84,7 @@ def _noise_variance(work: Working, model: Equation) -> Equation:
     )
 
 
-def _toeplitz_system(work: Working, recursion: Equation, noise: Equation) -> Equation:
+def _toeplitz_system(work: Working, recursion: Equation, noise: Equation) -> None:
     work.section(
         "The Toeplitz system",
         r"The lags $k = 1, \dots, p$ give $p$ linear equations in the $p$ coefficients. Let the"
@@ -103,7 +103,7 @@ def _toeplitz_system(work: Working, recursion: Equation, noise: Equation) -> Equ
         r.stack(K, P),
         r.at_once(named, r.swap_sides(), reason=f"The matrix is {work.tex(toeplitz.left)}.").key(),
     )
-    system.result("system", "the Yule–Walker equations")
+    system.result("system", "The Yule–Walker equations.")
     system.apply(r.divide_by_coefficient(matrix("phi", P)).key()).result("phi")
     noise.apply(r.to_matrices().because("The noise variance, in the same columns.").key()).result(
         "sigma^2"
@@ -113,7 +113,6 @@ def _toeplitz_system(work: Working, recursion: Equation, noise: Equation) -> Equ
         r"$\sigma^2 > 0$: each value brings"
         " fresh noise, so no combination of successive values is constant."
     )
-    return system
 
 
 def _in_correlations(work: Working, recursion: Equation, noise: Equation) -> list[Equation]:
@@ -127,7 +126,7 @@ def _in_correlations(work: Working, recursion: Equation, noise: Equation) -> lis
         recursion.apply(
             put_in.because("Put this into the equation for lag $k$."),
             r.divide_both("gamma_0").key(),
-        ).result("rho_k", r"for $k \ge 1$"),
+        ).result("rho_k", r"For $k \ge 1$."),
         noise.apply(
             r.together(put_in.at(Sum), r.factor(), reason="And into the noise variance.").key()
         ),
@@ -161,9 +160,9 @@ def _order_one(work: Working, recursion: Equation, noise: Equation) -> None:
     work.section("Order 1", r"The series is stationary if $|\phi_1| < 1$.")
     _take_order(work, 1, FIRST, -FIRST)
     first = _at_lag(_written_out(recursion, 1), 1).apply(r.swap_sides().key())
-    first.result("phi_1 of order 1", "for order 1")
+    first.result("phi_1 of order 1", "For order 1.")
     variance = _written_out(noise, 1).apply(r.together(r.substitute(first), r.cancel()).key())
-    variance.result("sigma^2 of order 1", "for order 1")
+    variance.result("sigma^2 of order 1", "For order 1.")
 
 
 def _order_two(work: Working, recursion: Equation, noise: Equation) -> None:
@@ -179,12 +178,12 @@ def _order_two(work: Working, recursion: Equation, noise: Equation) -> None:
     second, first = solve_system(equations, [FIRST, SECOND])
     second = second.apply(r.ascending().because("Change the sign above and below.").key())
     first = first.apply(r.substitute(second).right(), r.lowest_terms().right().key())
-    first.result("phi_1 of order 2", "for order 2")
-    second.result("phi_2 of order 2", "for order 2")
-    _written_out(noise, 2).result("sigma^2 of order 2", "for order 2")
+    first.result("phi_1 of order 2", "For order 2.")
+    second.result("phi_2 of order 2", "For order 2.")
+    _written_out(noise, 2).result("sigma^2 of order 2", "For order 2.")
 
 
-def _estimates(work: Working, system: Equation) -> None:
+def _estimates(work: Working) -> None:
     work.section(
         "Estimates from data",
         r"Given $x_1, \dots, x_n$, put sample autocovariances in place of the true ones. The mean"
@@ -206,6 +205,6 @@ def _estimates(work: Working, system: Equation) -> None:
     work.define(r"\hat\sigma^2 = \hat\gamma_0 - \hat\phi' \hat\gamma", "The variance of the noise.")
     spread = work.read(r"\frac{\sigma^2}{n}") * matrix("Gamma", P, P) ** -1
     law = work.distributed(estimate, "N", matrix("phi", P), spread, asymptotic=True)
-    work.cite(Theorem.MANN_WALD, law, system)
+    work.cite(Theorem.MANN_WALD, law)
     covariance = Line(work, Relation(call("Var", estimate), "=", spread), approximate=True)
-    covariance.result("Cov(phi)", "in large samples")
+    covariance.result("Cov(phi)", "In large samples.")

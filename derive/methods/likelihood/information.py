@@ -14,7 +14,6 @@ from derive.core.expr import (
     Derivative,
     Entry,
     Expr,
-    Grid,
     Name,
     Neg,
     Pow,
@@ -63,15 +62,18 @@ def with_law(work: Working, model: SampleModel, source: Theorem = Theorem.STANDA
         raise OutOfReachError("the moments of the model are not known")
     if work.context.laws:
         return
-    moments = Grid(((call("E", model.response), call("Var", model.response)),))
-    work.cite(source, Relation(moments, "=", Grid(((model.mean, model.variance),))))
+    for moment, value in (
+        (call("E", model.response), model.mean),
+        (call("Var", model.response), model.variance),
+    ):
+        work.cite(source, Relation(moment, "=", value))
     law = IndependentRows(
         (model.response.name,),
         model.index,
         (model.mean,),
         (((2,), model.variance),),
         model.family.law if model.family else "",
-        identical=not model.covariates,
+        identical=not (model.covariates or model.links),
     )
     work.context = replace(work.context, laws=(law,))
 
@@ -99,23 +101,26 @@ def _mean(cell: Expr, model: SampleModel, context: Context) -> Expr:
     """Of a formula whose sums are at most quadratic in the response."""
     if not model.is_random(cell):
         return cell
-    assert model.mean is not None and model.variance is not None
-    atoms = model.atoms()
-    atoms.closed = lambda node: not model.is_random(node)
-    y, value, means = atoms.of(model.response), atoms.of(cell), {}
+    atoms, means = model.atoms(), {}
+    value = atoms.of(cell)
+    outside = r.together(r.pull_constants(), r.sum_constants())
     for atom in sorted(value.free_symbols, key=str):
         if isinstance(found := atoms.trees[atom], Sum) and model.is_random(found):
-            body = sympy.cancel(atoms.of(found.body))
-            if not body.is_polynomial(y) or sympy.degree(body, y) > 2:
-                raise OutOfReachError("the mean needs more than two moments")
-            mean = body + body.diff(y, 2) * atoms.of(model.variance) / 2
-            summand = atoms.tree(neat(mean.subs(y, atoms.of(model.mean))))
-            means[atom] = atoms.of(
-                r.together(r.pull_constants(), r.sum_constants()).rewrite(
-                    model.total(summand), context
-                )
-            )
+            summed = model.total(mean_of_row(found.body, model))
+            means[atom] = atoms.of(outside.rewrite(summed, context))
     return atoms.tree(neat(value.xreplace(means)))
+
+
+def mean_of_row(formula: Expr, model: SampleModel) -> Expr:
+    """Of a formula that is at most quadratic in the response."""
+    assert model.mean is not None and model.variance is not None
+    atoms = model.atoms()
+    atoms.closed = lambda node: model.varies(node) and not model.is_random(node)
+    y, body = atoms.of(model.response), sympy.cancel(atoms.of(formula))
+    if not body.is_polynomial(y) or sympy.degree(body, y) > 2:
+        raise OutOfReachError("the mean needs more than two moments")
+    mean = body + body.diff(y, 2) * atoms.of(model.variance) / 2
+    return atoms.tree(neat(mean.subs(y, atoms.of(model.mean))))
 
 
 def _by_score(work: Working, model: SampleModel, first: Derivatives, observed: Matrix) -> Matrix:
@@ -146,7 +151,7 @@ def bounds(
         variances = [Entry(inverse, (as_expr(k + 1),) * 2) for k in range(len(parameters))]
     if expected and not model.links and len(expected) <= 3:
         with work.tentatively():
-            variances = _inverted(
+            line, variances = _inverted(
                 work, model, inverse if parameters[1:] else variances[0], expected
             )
     for parameter, variance in zip(parameters, variances, strict=True):
@@ -155,7 +160,7 @@ def bounds(
             bound = work.cite(
                 Theorem.CRAMER_RAO, Relation(call("Var", rival), ">=", variance), line
             )
-            work.result(f"CRLB({parameter.given})", bound, "for any unbiased estimator")
+            work.result(f"CRLB({parameter.given})", bound, "For any unbiased estimator.")
     work.section("Standard errors")
     if expected:
         for parameter, variance in zip(parameters, variances, strict=True):
@@ -179,7 +184,9 @@ def _accented(parameter: Expr) -> Expr:
     return Sym(replace(parameter.name, accent="tilde"))
 
 
-def _inverted(work: Working, model: SampleModel, inverse: Expr, expected: Matrix) -> list[Expr]:
+def _inverted(
+    work: Working, model: SampleModel, inverse: Expr, expected: Matrix
+) -> tuple[Line, list[Expr]]:
     atoms = model.atoms()
 
     def cells() -> list[Symbolic]:
@@ -189,5 +196,5 @@ def _inverted(work: Working, model: SampleModel, inverse: Expr, expected: Matrix
         return [neat(cell / determinant) for cell in adjugate]
 
     inverted = mapped(expected, [atoms.tree(cell) for cell in bounded(cells)])
-    work.chain(inverse).apply(r.leading_to(as_formula(inverted), "Invert it."))
-    return [row[k] for k, row in enumerate(inverted)]
+    line = work.chain(inverse).apply(r.leading_to(as_formula(inverted), "Invert it."))
+    return line, [row[k] for k, row in enumerate(inverted)]

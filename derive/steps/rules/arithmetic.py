@@ -31,7 +31,7 @@ from derive.notation.printer import latex
 from derive.steps.dependence import mentions
 from derive.steps.rational import factored
 from derive.steps.rules.matrices import transposed
-from derive.steps.rules.rule import Formula, Rule, formula, listed, on_each_part
+from derive.steps.rules.rule import Formula, Rule, formula, listed
 from derive.steps.terms import (
     Term,
     everywhere,
@@ -215,18 +215,11 @@ def _common_end(parts: list[Term], end: int) -> Expr | None:
 
 def cancel() -> Rule:
     """Cancels what is above and below in each term, and tidies signs, zeros and ones."""
-    return Rule(lambda expr, _: tidy(expr), reason="Cancel.")
 
+    def reason(before: Expr, _: Expr, __: Context) -> str:
+        return "Cancel." if any(isinstance(node, Div) for node in walk(before)) else "Simplify."
 
-def combine_fractions() -> Rule:
-    def combined(node: Expr) -> Expr:
-        if not isinstance(node, Add) or not is_scalar(node):
-            return node
-        parts = [Term.of(term) for term in node.terms]
-        below = common_denominator(parts)
-        return node if below == Term() else Div(total(part * below for part in parts), below.expr)
-
-    return on_each_part(combined, "Use a common denominator.")
+    return Rule(lambda expr, _: tidy(expr), reason=reason)
 
 
 def common_denominator(parts: list[Term]) -> Term:

@@ -97,10 +97,10 @@ def bilinearity() -> Rule:
     def reason(before: Expr, after: Expr, _: Context) -> str:
         if any(is_call(node, "Cov") for node in walk(before)):
             return "Covariance is linear in each place, and constants do not covary."
-        if not is_scalar(before):
-            return r"$\operatorname{Var}(c + Au) = A \operatorname{Var}(u) A'$."
         if any(is_call(node, "Cov") for node in walk(after)):
-            return "The variance of a sum is the sum of the variances and twice the covariances."
+            return "The variance of a sum: add the variances, and each covariance both ways round."
+        if any(is_call(node, "Var") and not is_scalar(node) for node in walk(after)):
+            return r"$\operatorname{Var}(c + Au) = A \operatorname{Var}(u) A'$."
         return r"$\operatorname{Var}(c + au) = a^2 \operatorname{Var}(u)$."
 
     return replace(_on_calls("Var Cov", change, ""), reason=reason)

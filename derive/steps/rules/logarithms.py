@@ -70,25 +70,6 @@ def combine_logs() -> Rule:
     return on_each_part(change, "Combine the logs.")
 
 
-def expand_exponentials() -> Rule:
-    """e^{a + b} = e^a e^b and e^{k log x} = x^k."""
-
-    def power(term: Term) -> Term:
-        for base, count in term.powers:
-            if isinstance(base, Call) and base.function == "log" and count == 1:
-                return Term.of(tidy(Pow(base.args[0], (term / Term.of(base)).expr)))
-        return Term.of(call("exp", term.expr))
-
-    def change(node: Expr) -> Expr:
-        match node:
-            case Call("exp", (exponent,)):
-                return Term.product(map(power, signed_terms(exponent))).expr
-        return node
-
-    reason = "The exponential turns sums into products and undoes logs."
-    return on_each_part(change, reason)
-
-
 def combine_powers() -> Rule:
     """x^a x^b = x^{a + b}, and so for exponentials."""
     return on_each_part(powers_combined, "Add the exponents.")

@@ -1,4 +1,4 @@
-"""Rules for Σ and Π."""
+"""Rules for Σ."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,20 +9,24 @@ from derive.core.expr import (
     Add,
     Call,
     Expr,
-    Mul,
-    Pow,
-    Product,
     Relation,
     Sum,
     as_expr,
     as_number,
-    call,
-    mul,
     terms,
 )
 from derive.core.tree import free_symbols, fresh_index, substitute, walk
 from derive.steps.rules.rule import Rule, listed, on_each_part, quotable, remembered_value
-from derive.steps.terms import Term, positive_first, product, rebuilt, tidy, total
+from derive.steps.terms import (
+    Term,
+    everywhere,
+    positive_first,
+    product,
+    rebuilt,
+    spelling,
+    tidy,
+    total,
+)
 
 
 def _on_sums(change: Callable[[Sum], Expr], reason: str) -> Rule:
@@ -32,11 +36,11 @@ def _on_sums(change: Callable[[Sum], Expr], reason: str) -> Rule:
     return on_each_part(visit, reason)
 
 
-def _varies(over: Sum | Product) -> Callable[[Expr], bool]:
+def _varies(over: Sum) -> Callable[[Expr], bool]:
     return lambda factor: over.index in free_symbols(factor)
 
 
-def _count(over: Sum | Product) -> Expr:
+def _count(over: Sum) -> Expr:
     return positive_first(tidy(over.high - over.low + ONE))
 
 
@@ -86,15 +90,23 @@ def evaluate_sums() -> Rule:
 
     def rewrite(expr: Expr, context: Context) -> Expr:
         if isinstance(expr, Sum):
-            return remembered_value(expr, context)
+            return _value(expr, context)
         return rebuilt(expr, lambda child: rewrite(child, context))
 
     def reason(before: Expr, _: Expr, context: Context) -> str:
         sums = [node for node in walk(before) if isinstance(node, Sum)]
-        values = [Relation(node, "=", remembered_value(node, context)) for node in sums]
+        values = [Relation(s, "=", value) for s in sums if (value := _value(s, context)) != s]
         return f"Since {listed(values)}." if quotable(values) else "Work out the sum."
 
     return Rule(rewrite, reason=reason)
+
+
+def _value(node: Sum, context: Context) -> Expr:
+    """Any sums that are left have their factors in the order of the other lines."""
+    value = everywhere(
+        remembered_value(node, context), lambda part: tidy(part) if isinstance(part, Sum) else part
+    )
+    return node if spelling(value) == spelling(node) else value
 
 
 def merge_sums() -> Rule:
@@ -124,55 +136,6 @@ def merge_sums() -> Rule:
     return Rule(rewrite, reason="Write it as one sum.")
 
 
-def double_sum() -> Rule:
-    """A product or a square of sums becomes a double sum."""
-
-    def change(node: Expr) -> Expr:
-        term = Term.of(node)
-        sums = [b for b, power in term.powers if isinstance(b, Sum) for _ in range(power)]
-        if not isinstance(node, Mul | Pow) or len(sums) != 2:
-            return node
-        first, second = sums
-        index = fresh_index(node)
-        body = mul(first.body, substitute(second.body, {second.index: index}))
-        both = replace(first, body=Sum(body, index, second.low, second.high))
-        return (term.without(sums.__contains__) * Term.of(both)).expr
-
-    return on_each_part(change, "Multiply the sums term by term.")
-
-
-def swap_sums() -> Rule:
-    def swapped(node: Sum) -> Expr:
-        inner = node.body
-        if not isinstance(inner, Sum) or _varies(node)(inner.low + inner.high):
-            return node
-        return replace(inner, body=replace(node, body=inner.body))
-
-    return _on_sums(swapped, "Change the order of summation.")
-
-
-def shift_index(by: int) -> Rule:
-    """Raises both limits by `by`."""
-
-    def shifted(node: Sum) -> Expr:
-        body = tidy(substitute(node.body, {node.index: node.index - by}))
-        return Sum(body, node.index, tidy(node.low + by), tidy(node.high + by))
-
-    return _on_sums(shifted, "Shift the index.")
-
-
-def split_off(*, last: bool = False) -> Rule:
-    """Writes the first or the last term of a sum apart from the others."""
-
-    def split(node: Sum) -> Expr:
-        one = tidy(substitute(node.body, {node.index: node.high if last else node.low}))
-        if last:
-            return total([replace(node, high=tidy(node.high - 1)), one])
-        return total([one, replace(node, low=tidy(node.low + 1))])
-
-    return _on_sums(split, f"Write the {'last' if last else 'first'} term apart.")
-
-
 def write_out() -> Rule:
     """A sum with numbers for limits, term by term."""
 
@@ -197,28 +160,3 @@ def collapse_delta() -> Rule:
         return node
 
     return _on_sums(collapsed, "Only the term with equal indices is left.")
-
-
-def split_products() -> Rule:
-    """Π of constants, powers and exponentials: Π c = cⁿ, Π c^{x_i} = c^{Σx_i}, Π e^u = e^{Σu}."""
-
-    def over(node: Product, base: Expr) -> Expr:
-        def summed(body: Expr) -> Expr:
-            return Sum(body, node.index, node.low, node.high)
-
-        if not _varies(node)(base):
-            return Pow(base, _count(node))
-        if isinstance(base, Call) and base.function == "exp":
-            return call("exp", summed(base.args[0]))
-        if isinstance(base, Pow) and not _varies(node)(base.base):
-            return Pow(base.base, summed(base.exponent))
-        return replace(node, body=base)
-
-    def change(node: Expr) -> Expr:
-        if not isinstance(node, Product):
-            return node
-        term = Term.of(node.body)
-        number = [Term.of(over(node, Term(term.number).expr))] if term.number != 1 else []
-        return Term.product(number + [Term.of(over(node, b)) ** k for b, k in term.powers]).expr
-
-    return on_each_part(change, "Multiply factor by factor.")
