@@ -1,6 +1,7 @@
 """An estimator as a Python module, which needs NumPy, SciPy and `numeric`, but no SymPy."""
 
 import json
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -11,7 +12,7 @@ from derive.codegen.operations import NoCodeError
 from derive.codegen.shifts import proved_shift
 from derive.codegen.totals import sufficient_sums, with_names, without_constants
 from derive.core.context import Fact
-from derive.core.expr import ONE, Expr, Grid, N, Neg, Sum, Sym, symbol
+from derive.core.expr import ONE, Expr, Grid, N, Neg, Sum, Sym, mul, symbol
 from derive.core.tree import substitute
 from derive.methods.sampling import base, defining
 from derive.notation.printer import pretty
@@ -26,13 +27,15 @@ _ESTIMATE = '''def estimate(data, start=None):
     )
 '''
 _ESTIMATE_VECTOR = '''def estimate(data, start=None):
-    """The vector of estimates, under its name. `data` maps names to arrays and numbers."""
-    return solved({arguments})
+    """The estimates by name, with standard errors in `.se`. `data` maps names to arrays."""
+    return {runner}({arguments})
 '''
 _IMPORTS = (
     "from numeric import estimators",
     "from numeric.domain import Conditions",
-    "from numeric.estimation import Model, Problem",
+    "from numeric.estimation import Model",
+    "from numeric.estimation import Problem",
+    "from numeric.matrix_estimator import climbed",
 )
 
 
@@ -42,16 +45,16 @@ def data_name(sym: Sym) -> str:
 
 
 def estimator_source(estimator: Estimator, title: str) -> str:
+    if estimator.predictor:
+        return _Module(estimator).with_predictor(estimator.predictor, _summary(title))
     if any(column.shape for column in estimator.columns):
         return _in_matrices(estimator, _summary(title))
     module = _Module(estimator)
     runner, functions = module.method()
-    settings = module.settings()
+    settings = module.settings(module.symbols) + module.shift()
     passed = ", ".join(f"{function.name}={function.name}" for function in functions)
-    model = "".join(f"    {line},\n" for line in settings)
-    ending = f"MODEL = Model(\n{model})\n\n\n{_ESTIMATE.format(runner=runner, functions=passed)}"
-    imports = [line for line in _IMPORTS if line.split()[-1] in ending]
-    return module_source(_summary(title), [*functions, *module.helpers], imports, ending)
+    estimate = _ESTIMATE.format(runner=runner, functions=passed)
+    return module.source(_summary(title), functions, settings, estimate)
 
 
 def _summary(title: str) -> str:
@@ -64,36 +67,76 @@ def _in_matrices(of: Estimator, summary: str) -> str:
     (parameter,), (formula,), ((hessian,),) = of.parameters, of.formulas, of.hessian
     inputs = (*of.columns, *of.constants)
     assert of.residual is not None
-    parts = (
-        formula.right,
-        hessian,
-        *of.jacobian,
-        substitute(of.residual, {parameter.symbol: zero_like(parameter.symbol)}),
-    )
-    function = Function(
-        "solution", inputs, parts, of.context, "Estimate, Hessian, design, response."
-    )
+    (design,), weights = of.jacobian, [of.weight] if of.weight else []
+    response = substitute(of.residual, {parameter.symbol: zero_like(parameter.symbol)})
+    parts = (formula.right, hessian, design, response)
+    functions = [
+        Function("solution", inputs, parts, of.context, "Estimate, Hessian, design, response."),
+        Function(
+            "spread",
+            (*inputs, parameter.symbol),
+            tuple(mul(part.T, *weights, part) for part in (of.residual, design)),
+            of.context,
+            "The weighted sums of squares of the residuals and of the design.",
+        ),
+    ]
     sizes = {data_name(s): [pretty(size) for size in s.shape or () if size != ONE] for s in inputs}
     plain = of.weight is None and of.penalty is None
-    arguments = f"{_literal(parameter.given)}, data, SHAPES, solution, plain={plain}"
-    ending = f"SHAPES = {_literal(sizes)}\n\n\n{_ESTIMATE_VECTOR.format(arguments=arguments)}"
+    arguments = f"{_literal(parameter.given)}, data, SHAPES, solution, spread, plain={plain}"
+    estimate = _ESTIMATE_VECTOR.format(runner="solved", arguments=arguments)
+    ending = f"SHAPES = {_literal(sizes)}\n\n\n{estimate}"
     return module_source(
-        summary, [function], ["from numeric.matrix_estimator import solved"], ending
+        summary, functions, ["from numeric.matrix_estimator import solved"], ending
     )
 
 
 class _Module:
     def __init__(self, estimator: Estimator) -> None:
         self._of = estimator
-        self._symbols = tuple(parameter.symbol for parameter in estimator.parameters)
+        self.symbols = tuple(parameter.symbol for parameter in estimator.parameters)
+        self._columns = tuple(sym for sym in estimator.columns if not sym.shape)
         taken = {sym.name for sym in (*estimator.columns, *estimator.constants)}
         self._rows = symbol("N") if N.name in taken else N
         columns = (
-            Argument(Sym(sym.name, (), (self._rows, ONE)), data_name(sym))
-            for sym in estimator.columns
+            Argument(Sym(sym.name, (), (self._rows, ONE)), data_name(sym)) for sym in self._columns
         )
         self._inputs: tuple[Argument | Expr, ...] = (*columns, *estimator.constants)
         self.helpers: list[Function] = []
+
+    def source(
+        self, summary: str, functions: list[Function], settings: list[str], estimate: str
+    ) -> str:
+        model = "".join(f"    {line},\n" for line in settings)
+        ending = f"MODEL = Model(\n{model})\n\n\n{estimate}"
+        imports = [line for line in _IMPORTS if re.search(rf"\b{line.split()[-1]}[.(]", ending)]
+        return module_source(summary, [*functions, *self.helpers], imports, ending)
+
+    def with_predictor(self, predictor: Sym, summary: str) -> str:
+        """A likelihood in η_i = x_i′β. Its formulas take the column η in place of β."""
+        of = self._of
+        assert of.objective is not None
+        eta = Argument(Sym(predictor.name, (), (self._rows, ONE)), data_name(predictor))
+        unknowns = (eta, *self.symbols[1:])
+        diagonal = tuple(row[k] for k, row in enumerate(of.information))
+        parts = {
+            "rows": (
+                (of.objective, *of.score, of.hessian[0][0]),
+                "The log-likelihood, and each row's slope and curvature in its linear predictor.",
+            ),
+            "information": (diagonal, "Each row's weight, then the information of any scale."),
+        }
+        functions = [
+            Function(name, (*self._inputs, *unknowns), returns, of.context, words)
+            for name, (returns, words) in parts.items()
+        ]
+        functions += [
+            Function("scale", (*self._inputs, eta), formula.right, of.context, "Its estimate.")
+            for formula in of.formulas
+        ]
+        passed = ", ".join(function.name for function in functions)
+        arguments = f"MODEL, {_literal(data_name(of.columns[-1]))}, data, start, {passed}"
+        estimate = _ESTIMATE_VECTOR.format(runner="climbed", arguments=arguments)
+        return self.source(summary, functions, self.settings(unknowns), estimate)
 
     def method(self) -> tuple[str, list[Function]]:
         """The name of a runner in `numeric.estimators`, and the functions that it takes."""
@@ -117,7 +160,7 @@ class _Module:
             untested: list[Expr] = [
                 Neg(f.relation.left) for f in of.parameter_domain if _is_curvature(f)
             ]
-            regression = min(len(of.columns), len(self._symbols)) > 1
+            regression = min(len(of.columns), len(self.symbols)) > 1
             checked = untested or [matrix] * regression
             return "likelihood_formulas", [self._solution(*checked), *information]
         if not (of.objective and of.score):
@@ -129,14 +172,14 @@ class _Module:
 
     def _derivatives(self, objective: Expr) -> list[Function]:
         of = self._of
-        varying = without_constants(objective, self._symbols, of.context)
+        varying = without_constants(objective, self.symbols, of.context)
         parts = (varying, _column(of.score), Grid(of.hessian))
         summary = "The log-likelihood up to a constant, the score and the Hessian."
         derivatives = self._function("derivatives", parts, summary)
-        if not (named := sufficient_sums(parts, self._symbols, of.context)):
+        if not (named := sufficient_sums(parts, self.symbols, of.context)):
             return [derivatives]
         totals = (self._rows, *of.constants, *named)
-        arguments = (*(with_names(one, named) for one in totals), *self._symbols)
+        arguments = (*(with_names(one, named) for one in totals), *self.symbols)
         return [
             replace(
                 derivatives, arguments=arguments, returns=tuple(with_names(p, named) for p in parts)
@@ -144,11 +187,11 @@ class _Module:
             Function("totals", self._inputs, totals, of.context, "All that the likelihood needs."),
         ]
 
-    def settings(self) -> list[str]:
+    def settings(self, unknowns: tuple[Argument | Expr, ...]) -> list[str]:
         of = self._of
         lists = {
             "parameters": [parameter.given for parameter in of.parameters],
-            "columns": list(map(data_name, of.columns)),
+            "columns": list(map(data_name, self._columns)),
             "constants": list(map(data_name, of.constants)),
             "whole_numbers": list(map(data_name, of.whole_numbers)),
         }
@@ -157,16 +200,19 @@ class _Module:
         # Counts that are all zero have the estimate 0, on the edge of the parameter's range.
         closed = bool(of.formulas and of.whole_numbers)
         ranges = [fact for fact in of.parameter_domain if not _is_curvature(fact)]
-        lines += self._conditions("parameter", ranges, (*self._inputs, *self._symbols), closed)
-        if (shift := proved_shift(of)).columns:
-            summary = "The parameters of the same model, in columns measured from new origins."
-            arguments = (*shift.origins, *self._symbols)
-            self.helpers.append(Function("shift", arguments, shift.moved, summary=summary))
-            lines += [f"movable={_literal(list(map(data_name, shift.columns)))}", "shift=shift"]
+        lines += self._conditions("parameter", ranges, (*self._inputs, *unknowns), closed)
         return lines
 
+    def shift(self) -> list[str]:
+        if not (shift := proved_shift(self._of)).columns:
+            return []
+        summary = "The parameters of the same model, in columns measured from new origins."
+        arguments = (*shift.origins, *self.symbols)
+        self.helpers.append(Function("shift", arguments, shift.moved, summary=summary))
+        return [f"movable={_literal(list(map(data_name, shift.columns)))}", "shift=shift"]
+
     def _function(self, name: str, returns: Expr | tuple[Expr, ...], summary: str) -> Function:
-        return Function(name, (*self._inputs, *self._symbols), returns, self._of.context, summary)
+        return Function(name, (*self._inputs, *self.symbols), returns, self._of.context, summary)
 
     def _solution(self, *more: Expr) -> Function:
         of = self._of
@@ -191,7 +237,7 @@ class _Module:
         return functions
 
     def _gradient(self, formula: Expr) -> tuple[Expr, ...]:
-        return tuple(differentiate(formula, s, self._of.context) for s in self._symbols)
+        return tuple(differentiate(formula, s, self._of.context) for s in self.symbols)
 
     def _conditions(
         self,

@@ -212,13 +212,13 @@ def _with_ranges(trials: Trials, good: Point) -> SampleModel:
     return replace(model, facts=(*model.facts, *added), readings=(*model.readings, reading))
 
 
-def check_identified(model: SampleModel) -> None:
-    """Refuses a model that some change of its parameters leaves the same."""
-    trials, symbols = Trials(model), list(map(base, model.symbols))
+def check_identified(model: SampleModel, parameters: Sequence[Expr]) -> None:
+    """Refuses a model that some change of these parameters leaves the same."""
+    trials, symbols = Trials(model), list(map(base, parameters))
     points = list(islice(trials.points(), 6 * len(symbols)))
     if not points:
         raise ModelError("No values were found that meet all the assumptions. Check them.")
-    fixed = {name: points[0][name] for name in (*symbols, *model.constants)}
+    fixed = {name: points[0][name] for name in (*map(base, model.symbols), *model.constants)}
     draws = random.Random(1)
     spread = [{x: draws.uniform(-2, 3) for x in model.covariates} for _ in range(8 * len(symbols))]
     rows = [p for row in (*points, *spread) if trials.allows(p := row | fixed)]
@@ -233,10 +233,10 @@ def check_identified(model: SampleModel) -> None:
             shadow = math.fsum(a * b for a, b in zip(column, unit, strict=True))
             column = [a - shadow * b for a, b in zip(column, unit, strict=True)]
         if (left := math.hypot(*column)) <= 1e-8 * max(length, 1):
-            others = ", ".join(map(pretty, model.symbols[:at]))
+            others = ", ".join(map(pretty, parameters[:at]))
             why = f"is undone by a change in {others}" if length > 1e-8 else "changes nothing"
             raise ModelError(
-                f"The model is not identified: a change in {pretty(model.symbols[at])} {why}. "
+                f"The model is not identified: a change in {pretty(parameters[at])} {why}. "
                 "Drop a parameter, or leave it out of the parameters and give it with the data."
             )
         basis.append([a / left for a in column])

@@ -60,7 +60,10 @@ def mean_and_variance(work: Working, model: SampleModel, bounds: Sequence[Expr] 
                     spread = _worked_out(work, call("Var", parameter.estimate))
                     bound = dict(zip(model.parameters, bounds, strict=False)).get(parameter)
                     best = unbiased and bound and equivalent(spread.right, bound, work.context)
-                    spread.result(f"Var({parameter.given})", "the Cramér–Rao bound" if best else "")
+                    spread.result(
+                        f"Var({parameter.given})",
+                        "It attains the Cramér–Rao bound." if best else "",
+                    )
 
 
 def _is_random(fact: Fact, work: Working, model: SampleModel) -> bool:
@@ -84,7 +87,7 @@ def _mean(work: Working, parameter: Parameter) -> bool:
     """Whether the estimator is unbiased."""
     mean = _worked_out(work, call("E", parameter.estimate))
     unbiased = equivalent(mean.right, parameter.symbol, work.context)
-    mean.result(f"E[{parameter.given}]", "unbiased" if unbiased else "biased")
+    mean.result(f"E[{parameter.given}]", "It is unbiased." if unbiased else "It is biased.")
     if not unbiased:
         bias = work.chain(mean.right - parameter.symbol).apply(r.simplify().because("The bias."))
         line = Stated(Relation(mean.left - parameter.symbol, "=", bias.right))

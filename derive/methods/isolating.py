@@ -22,14 +22,14 @@ def isolating(
     value: Symbolic, unknown: Symbolic, admissible: Callable[[Symbolic], bool]
 ) -> list[Move] | None:
     """From `value = 0` to `unknown = …`, or None if there is no closed form within reach."""
-    top = sympy.numer(sympy.together(value))
+    top, below = sympy.fraction(sympy.together(value))
     parts = _by_unknown(top, unknown)
     if len(parts) > 2 and top.is_polynomial(unknown):
         factors = [f for f in sympy.Mul.make_args(sympy.factor(top)) if f.has(unknown)]
         roots = [f.as_base_exp()[0] for f in factors if f.free_symbols != {unknown}]
         parts = _by_unknown(roots[0], unknown) if len(roots) == 1 else parts
     if len(parts) == 2:
-        return _two_terms(parts, unknown, admissible)
+        return _two_terms(parts, unknown, admissible, cleared=below != 1)
     lowest = min(parts, key=sympy.count_ops)
     parts = {part / lowest: coefficient for part, coefficient in parts.items()}
     if set(parts) == {unknown**2, unknown, 1}:
@@ -50,6 +50,8 @@ def _two_terms(
     parts: dict[Symbolic, Symbolic],
     unknown: Symbolic,
     admissible: Callable[[Symbolic], bool],
+    *,
+    cleared: bool,
 ) -> list[Move] | None:
     (first, a), (second, b) = parts.items()
     carrier = sympy.powsimp(first / second)
@@ -57,9 +59,13 @@ def _two_terms(
         carrier, a, b = sympy.powsimp(1 / carrier), b, a
     right = neat(-b / a)
     top, bottom = sympy.fraction(right)
-    moves = [Move(carrier, right, "Divide by its coefficient." if bottom != 1 else "Rearrange.")]
+    moves = [
+        Move(
+            carrier, right, "Divide both sides by the coefficient." if bottom != 1 else "Rearrange."
+        )
+    ]
     if bottom != 1:
-        reason = "Clear any denominators, and rearrange."
+        reason = "Clear the denominators, and rearrange." if cleared else "Rearrange."
         moves.insert(0, Move(sympy.Mul(bottom, carrier, evaluate=False), top, reason))
     if carrier == unknown:
         return moves

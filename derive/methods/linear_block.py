@@ -59,7 +59,7 @@ def solve_linear_block(
     work.require(Relation(call("det", sides[0]), "!=", ZERO))
     solution = Pow(sides[0], MINUS_ONE) * sides[1]
     column = Grid(tuple((unknown,) for unknown in rows))
-    work.model(Relation(column, "=", solution), "Their solution, if no term is redundant.")
+    work.state(Relation(column, "=", solution), "Their solution, if no term is redundant.")
     return {
         unknown: Equation(work, Relation(unknown, "=", Entry(solution, (as_expr(k),))), True)
         for k, unknown in enumerate(rows, 1)

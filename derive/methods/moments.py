@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import sympy
 
-from derive.core.context import Definition
+from derive.contexts.building import with_laws
+from derive.core.context import Definition, JointLaw
 from derive.core.errors import ModelError
 from derive.core.expr import Derivative, Expr, Name, Relation, Sym, call
 from derive.methods.estimator_moments import mean_and_variance
@@ -79,7 +80,7 @@ def moments_derivation(model: SampleModel) -> Derivation:
 
 def _informative(model: SampleModel) -> list[Moment]:
     """One moment for each parameter, passing over any in which no parameter appears."""
-    if model.covariates and model.parameters[1:]:
+    if model.predictor or (model.covariates and model.parameters[1:]):
         raise ModelError(
             "With covariates, the moments of the response alone settle only one parameter. "
             "Try maximum likelihood or least squares."
@@ -102,7 +103,7 @@ def _population(work: Working, model: SampleModel, moments: Sequence[Moment]) ->
     work.section("The model's moments")
     if moments[-1].order > len(moments):
         work.say("A moment in which no parameter appears says nothing, so the next one is used.")
-    x, lines = model.response, []
+    x, means = model.response, []
     first_two = [moment.order for moment in moments[:2]] == [1, 2]
     for moment in moments:
         mean = call("E", _power(x, moment.order))
@@ -112,19 +113,23 @@ def _population(work: Working, model: SampleModel, moments: Sequence[Moment]) ->
             work.cite(Theorem.STANDARD_MOMENTS, Relation(call("Var", x), "=", model.variance))
             return model.variance
         if moment.integral is not None:
-            work.model(
+            work.state(
                 Relation(mean, "=", moment.integral), "A mean is an integral of the density."
             )
-        lines.append(
-            work.cite(moment.theorem, Relation(moment.integral or mean, "=", moment.value))
-        )
+        work.cite(moment.theorem, Relation(moment.integral or mean, "=", moment.value))
+        means.append(Stated(Relation(mean, "=", moment.value)))
     if not first_two:
         return None
     atoms, (first, second, *_) = model.atoms(), moments
     variance = atoms.tree(neat(sympy.expand(atoms.of(second.value - first.value**2))))
-    difference = second.value - first.value**2
-    work.model(Relation(call("Var", x), "=", difference), "The mean square, less the squared mean.")
-    work.chain(difference).apply(r.leading_to(variance, "Simplify."))
+    fixed = work.context
+    work.context = with_laws(fixed, JointLaw((x.name,)))
+    work.chain(call("Var", x)).apply(
+        r.variance_as_means().because("The mean square, less the squared mean."),
+        r.substitute(*means).because("Put in the two moments."),
+        r.leading_to(variance, "Simplify."),
+    )
+    work.context = fixed
     return variance
 
 

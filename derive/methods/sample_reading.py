@@ -15,14 +15,18 @@ from derive.core.errors import ModelError
 from derive.core.expr import (
     TWO,
     ZERO,
+    Add,
+    Apply,
     Call,
     Const,
     Expr,
+    Mul,
     N,
     Name,
     Pow,
     Relation,
     Sym,
+    Transpose,
     is_call,
     symbol,
 )
@@ -33,7 +37,7 @@ from derive.notation.printer import latex, pretty
 from derive.notation.reader import read_chain, read_distribution, read_expression, read_name
 from derive.prove.prover import Proof, prove
 from derive.steps.record import Parameter
-from derive.steps.terms import Term, tidy
+from derive.steps.terms import Term, everywhere, tidy
 
 MOST_PARAMETERS = 12
 # f(x) =, f(x; theta) =, p(y_i | a, b) = or P(X = x) =
@@ -64,7 +68,8 @@ def read_sample_model(
             'A model is a named family, such as "x_i ~ Poisson(lambda)", or a density, such as '
             '"f(x) = theta x^(theta - 1)". For an equation, use least squares.'
         )
-    check_identified(model)
+    # One scalar stands for all of x_i′β, so only it can be tried; the engine limits the others.
+    check_identified(model, model.predictor[1:] if model.predictor else model.symbols)
     return model
 
 
@@ -77,11 +82,12 @@ def _named(text: str, params: Sequence[str], assume: Sequence[str]) -> SampleMod
         raise ModelError(f"Write {family.signature}, with exactly those arguments.")
     if any(response.name in names(argument) for argument in law.parameters):
         raise ModelError(f"{pretty(response)} cannot be in its own distribution. Rename one.")
-    letters = {
-        letter: a for (_, letter, _), a in zip(family.arguments, law.parameters, strict=True)
-    }
+    arguments, predictor = _without_vectors(law.parameters)
+    letters = {letter: a for (_, letter, _), a in zip(family.arguments, arguments, strict=True)}
     counts = free_symbols(letters[family.count]) if family.count else set()
-    model = _bare(response, law.parameters, params, assume, counts)
+    model = _bare(response, arguments, params, assume, counts, predictor)
+    if family.count and model.varies(letters[family.count]):
+        raise ModelError("The number of trials must be known. Leave it out of the parameters.")
     links, facts = [], [*model.facts]
     for _, letter, by_row in family.arguments:
         if _is_link(letters[letter], model):
@@ -111,6 +117,25 @@ def _named(text: str, params: Sequence[str], assume: Sequence[str]) -> SampleMod
     )
 
 
+def _without_vectors(formulas: Sequence[Expr]) -> tuple[list[Expr], tuple[Sym, Sym] | None]:
+    """The formulas with a scalar β in place of x_i′β, and those two names if they were there."""
+    found: set[tuple[Sym, Sym]] = set()
+
+    def change(node: Expr) -> Expr:
+        match Term.of(node).matrices if isinstance(node, Mul) else ():
+            case Transpose(Sym() as first), Sym() as second:
+                vector, row = sorted((first, second), key=lambda sym: len(sym.indices))
+                if row.indices and not vector.indices:
+                    found.add((row, scalar := Sym(vector.name)))
+                    return (Term.of(node).scalar * Term.of(scalar)).expr
+        return node
+
+    plain = [everywhere(formula, change) for formula in formulas]
+    if len(found) > 1:
+        raise ModelError("A model may have one vector of coefficients. Join them into one.")
+    return plain, next(iter(found), None)
+
+
 def _without_gammas(density: Expr, model: SampleModel) -> Expr:
     """Where they cancel, as Γ(θ + 1)/Γ(θ) does in Beta(θ, 1)."""
     if not (before := sum(is_call(node, "gamma") for node in walk(density))):
@@ -128,7 +153,8 @@ def _is_link(argument: Expr, model: SampleModel) -> bool:
     inner = (
         n.exponent if isinstance(n, Pow) else n for n in walk(argument) if isinstance(n, Call | Pow)
     )
-    return any(model.varies(part) and model.index in free_symbols(part) for part in inner)
+    by_row = {model.index, *(model.predictor or ())}
+    return any(model.varies(part) and by_row & free_symbols(part) for part in inner)
 
 
 def _holds_by_link(fact: Relation, model: SampleModel) -> bool:
@@ -142,8 +168,12 @@ def _holds_by_link(fact: Relation, model: SampleModel) -> bool:
 
 def _simplest(fact: Relation) -> list[Relation]:
     """λ t_i > 0 as λ > 0 and t_i > 0. A fact about numbers alone is tested by the trials."""
-    term = Term.of(fact.right)
-    if fact.left != ZERO or fact.comparison != "<" or term.number <= 0:
+    term = Term.of(tidy(fact.right - fact.left))
+    if (
+        fact.comparison != "<"
+        or term.number <= 0
+        or (fact.left != ZERO and isinstance(term.expr, Add))
+    ):
         return [fact]
     return [
         Relation(factor, "!=", ZERO)
@@ -161,8 +191,13 @@ def _typed(
     response, density = _column(read_name(head["variable"])), read_expression(formula)
     listed = [name for name in re.split("[,;]", head["given"] or "") if name.strip()]
     given = [name.strip().lstrip("\\") for name in listed if not base(read_name(name)).indices]
-    density = renamed(density, [(response.name, response)])
-    model = _bare(response, [density], params or given, [*support, *assume])
+    if calls := [node for node in walk(density) if isinstance(node, Apply)]:
+        raise ModelError(
+            f"{pretty(calls[0])} is not a known function. The density may use exp, log, sqrt, x!, "
+            "choose(m, x), Gamma and Phi."
+        )
+    (density,), predictor = _without_vectors([renamed(density, [(response.name, response)])])
+    model = _bare(response, [density], params or given, [*support, *assume], set(), predictor)
     low, high = model.support
     ordered = [Relation(low, "<", high)] if low and high and free_symbols(low - high) else []
     return replace(model, density=density, facts=tuple(dict.fromkeys((*model.facts, *ordered))))
@@ -194,7 +229,8 @@ def _bare(
     formulas: Sequence[Expr],
     params: Sequence[str],
     assume: Sequence[str],
-    known: set[Sym] | None = None,
+    known: set[Sym],
+    predictor: tuple[Sym, Sym] | None,
 ) -> SampleModel:
     """The names of a model and the stated facts, with no density yet."""
     used = _symbols(formulas, response)
@@ -214,7 +250,7 @@ def _bare(
     scalars = [s for s in _symbols([*formulas, *bounds], response) if not s.indices]
     readings = []
     if not params:
-        unknown = [sym for sym in scalars if sym not in (known or ())]
+        unknown = [sym for sym in scalars if sym not in known]
         params = [_spelt(sym, [*formulas, *bounds]) for sym in unknown]
         if not params:
             raise ModelError("The model has no parameter to estimate. Write a name for a number.")
@@ -222,6 +258,8 @@ def _bare(
             listed = ", ".join(f"${latex(read_name(name, _WITH_PI))}$" for name in params)
             readings.append(f"No parameters were named, so all of {listed} are estimated.")
     parameters = _parameters(params, scalars)
+    if predictor and predictor[1] not in (parameter.symbol for parameter in parameters):
+        raise ModelError(f"The vector {pretty(predictor[1])} must be one of the parameters.")
     others = [
         s
         for s in _symbols([*formulas, *sides], response)
@@ -237,6 +275,7 @@ def _bare(
         covariates=tuple(sym for sym in others if sym.indices),
         constants=tuple(sym for sym in others if not sym.indices),
         readings=tuple(readings),
+        predictor=predictor,
     )
 
 
@@ -251,7 +290,8 @@ def _symbols(formulas: Sequence[Expr], response: Sym) -> list[Sym]:
         elif node.shape or node.indices not in ((), response.indices) or node in response.indices:
             raise ModelError(
                 f"{pretty(node)} is neither a number nor a column with the subscript "
-                f"{pretty(response.indices[0])}. Write each term with a column of its own."
+                f"{pretty(response.indices[0])}. Write each term with a column of its own, or "
+                "all of them as x_i' beta."
             )
         elif node.name != response.name and node not in found:
             found.append(node)

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import permutations
 
 from derive.contexts.families import Family
 from derive.core.context import Context, Definition, Fact, IndexRange
 from derive.core.expr import ONE, ZERO, Apply, Expr, Name, Pow, Relation, Sum, Sym, as_number, call
 from derive.core.tree import free_symbols, map_children, names, substitute
+from derive.core.wording import with_and
 from derive.methods.symbolic import Atoms
 from derive.notation.printer import latex
 from derive.prove.prover import Proof, prove
@@ -37,6 +39,8 @@ class SampleModel:
     links: tuple[Definition, ...] = ()
     # What was not stated and had to be inferred, in words.
     readings: tuple[str, ...] = ()
+    # x_i and β, if the scalar β stands for the product x_i′β of two vectors.
+    predictor: tuple[Sym, Sym] | None = None
 
     @property
     def name(self) -> str:
@@ -76,7 +80,9 @@ class SampleModel:
         return Sum(body, self.index, ONE, self.size)
 
     def unlinked(self, expr: Expr) -> Expr:
-        return substitute(expr, {link.head: link.body for link in self.links})
+        for link in reversed(self.links):
+            expr = substitute(expr, {link.head: link.body})
+        return expr
 
     def varies(self, expr: Expr) -> bool:
         """Whether a parameter is in the formula, or behind a name in it."""
@@ -119,6 +125,7 @@ class SampleModel:
         """The first of these names that the model does not use."""
         syms = (self.response, *self.covariates, *self.constants, *map(base, self.symbols))
         taken = {sym.name for sym in syms} | {link.head.name for link in self.links}
+        taken |= {sym.name for sym in self.predictor or ()}
         spare = replace(choices[0], accent="tilde")
         return next((name for name in choices if name not in taken), spare)
 
@@ -131,30 +138,43 @@ class SampleModel:
             work.given(f"The family is {self.family.signature}.")
         if known:
             work.given(f"Known and fixed: {', '.join(known)}.")
-        if stated := [as_usual(fact) for fact in self.facts if fact.right not in self._link_heads]:
-            shown = [f for f in stated if f.left not in self._link_heads]
-            work.given(*[f"{', '.join(f'${latex(f)}$' for f in shown)}."] * bool(shown))
+        if ranges := [fact.words or f"${latex(fact.relation)}$" for fact in self._ranges()]:
+            work.given(f"The model holds where {with_and(ranges)}.")
         work.given(*self.readings)
         work.section("The model")
         if self.family:
             law = Distributed(self.response, self.family.name, self.arguments)
             work.model(law, "The distribution of one observation.")
         for link in self.links:
-            work.define(link, "It depends on the row through the covariates.")
+            linear = any(sym.shape for sym in free_symbols(link.body))
+            work.define(link, "The linear predictor." if linear else "It changes from row to row.")
         head = Apply(self.unused(Name("f"), Name("g")), (self.response,))
         kind = "probability" if self.discrete else "density"
         work.model(Relation(head, "=", self.density), f"The {kind} of one observation.")
         return head
 
-    @property
-    def _link_heads(self) -> list[Expr]:
-        return [link.head for link in self.links]
+    def _ranges(self) -> list[Fact]:
+        """The facts about the data and the parameters, with two bounds on one name joined."""
+        heads = {link.head for link in self.links}
+        facts = [f for f in self.facts if heads.isdisjoint((f.left, f.right))]
+        words: dict[Relation, str] = {}
+        for low, high in permutations((f for f in facts if "<" in f.comparison), 2):
+            if (
+                isinstance(low.right, Sym)
+                and low.right == high.left
+                and words.keys().isdisjoint((low, high))
+            ):
+                words[low] = words[high] = f"${latex((low, high))}$"
+                if low.right in self.whole_numbers and (low, high) == _binary(low.right):
+                    words[low] = words[high] = f"each ${latex(low.right)}$ is 0 or 1"
+        joined = {words.get(f) or f: Fact(as_usual(f), words.get(f, "")) for f in facts}
+        return list(joined.values())
 
     def finish(self, work: Working, estimator: Estimator) -> Derivation:
         """Its conditions are the model's facts, and what the proofs needed beyond those."""
         derivation = work.finish(closed_form=bool(estimator.formulas), estimator=estimator)
         stated = self.context.facts[:-1]
-        context = replace(work.context, laws=())
+        context = replace(work.context, laws=()).assuming(Relation(self.density, ">", ZERO))
 
         def is_implied(fact: Fact) -> bool:
             if fact in context.facts or fact.words:
@@ -162,11 +182,10 @@ class SampleModel:
             proof = prove(fact.relation, context)
             return isinstance(proof, Proof) and set(proof.conditions) <= set(context.facts)
 
-        kept = (f for f in stated if not {f.relation.left, f.relation.right} & {*self._link_heads})
         more = (
             fact for fact in derivation.conditions if fact not in stated and not is_implied(fact)
         )
-        return replace(derivation, conditions=(*kept, *more))
+        return replace(derivation, conditions=(*self._ranges(), *more))
 
     def assume_at_estimates(self, work: Working) -> None:
         """The estimates lie in the parameters' range. That is tested on the data."""
@@ -181,6 +200,10 @@ def base(parameter: Expr) -> Sym:
     found = parameter.base if isinstance(parameter, Pow) else parameter
     assert isinstance(found, Sym)
     return found
+
+
+def _binary(name: Expr) -> tuple[Relation, Relation]:
+    return Relation(ZERO, "<=", name), Relation(name, "<=", ONE)
 
 
 def defining(parameter: Expr, formula: Expr) -> Definition:

@@ -10,7 +10,7 @@ import sympy
 
 from derive.core.context import Definition
 from derive.core.errors import OutOfReachError
-from derive.core.expr import TWO, Expr, Mul, Name, Pow, Relation, Sum, Sym
+from derive.core.expr import TWO, Div, Expr, Mul, Name, Pow, Relation, Sum, Sym
 from derive.core.tree import names, substitute
 from derive.methods.isolating import Move, isolating, neat
 from derive.methods.linear_block import solve_linear_block
@@ -18,7 +18,7 @@ from derive.methods.sampling import SampleModel
 from derive.methods.symbolic import Symbolic, bounded
 from derive.notation.printer import latex
 from derive.steps import rules
-from derive.steps.terms import Term, spelling
+from derive.steps.terms import Term, everywhere, spelling
 from derive.steps.working import Equation, Working
 
 _TRIALS = 12
@@ -135,9 +135,8 @@ class Elimination:
         return [self._atoms.trees[atom] for atom in self._atoms.of(line.left).free_symbols]
 
     def _next(self, line: Equation, move: Move) -> Equation:
-        after = Relation(
-            self._atoms.tree(move.left), "=", Term.of(self._atoms.tree(move.right)).expr
-        )
+        left, right = (_in_order(self._atoms.tree(side)) for side in (move.left, move.right))
+        after = Relation(left, "=", right)
         if (spelling(after.left), spelling(after.right)) == (
             spelling(line.left),
             spelling(line.right),
@@ -216,6 +215,11 @@ class Elimination:
         top = sympy.expand(sympy.numer(sympy.together(after)))
         means = [atoms.of(d.head) for key, d in statistics.items() if len(key) == 1]
         return top if centred and not top.has(*means) else value
+
+
+def _in_order(side: Expr) -> Expr:
+    """With the factors of each term, and of each summand, in the order of the other lines."""
+    return everywhere(side, lambda n: Term.of(n).expr if isinstance(n, Mul | Div) else n)
 
 
 def mean_of(column: Sym, model: SampleModel) -> Definition:

@@ -174,11 +174,13 @@ class Atoms:
                 roots[bool(below)].append(base)
             elif base != 1:
                 sides[bool(below)].append(self._power(base, exponent))
-        if roots[0]:
-            inside = sympy.Mul(*roots[0]) / sympy.Mul(*roots[1])
-            sides[0].append(call("sqrt", self.tree(inside)))
-        elif roots[1]:
-            sides[1].append(call("sqrt", self.tree(sympy.Mul(*roots[1]))))
+        inside = sympy.Mul(*roots[0]) / sympy.Mul(*roots[1])
+        # SymPy writes √(x/3) as √(3x)/3.
+        shared = sympy.gcd(inside.as_coeff_Mul()[0].p, coefficient.q)
+        inside, coefficient = inside / shared**2, coefficient * shared
+        if inside != 1:
+            below = sympy.numer(inside) == 1
+            sides[below].append(call("sqrt", self.tree(1 / inside if below else inside)))
         top, bottom = (
             mul(*([Num(Fraction(count))] if count != 1 else []), *side)
             for count, side in zip((abs(coefficient.p), coefficient.q), sides, strict=True)

@@ -138,6 +138,10 @@ class Estimator:
     data_domain: tuple[Fact, ...] = ()
     # The columns and constants that must be integers.
     whole_numbers: tuple[Sym, ...] = ()
+    # η_i, if the first parameter is a vector β that enters only as η_i = x_i′β. The last column is
+    # then the design. The score, the Hessian and the first entry of the information are those of
+    # one row, by η_i.
+    predictor: Sym | None = None
 
 
 @dataclass(frozen=True)

@@ -89,6 +89,23 @@ def test_a_model_in_matrices():
 
 
 @pytest.mark.parametrize(
+    ("in_matrices", "in_sums"),
+    [
+        ({}, {}),
+        ({"weights": "W"}, {"weights": "w_i"}),
+        ({"penalty": "k beta' beta"}, {"penalty": "k (a^2 + b^2)"}),
+    ],
+)
+def test_a_model_in_matrices_has_the_standard_errors_of_its_entries(in_matrices, in_sums):
+    weights = np.linspace(1, 2, len(X))
+    data = {"X": np.vander(X, 2), "W": np.diag(weights), "x": X, "w": weights, "y": Y, "k": 3}
+    whole = derive.least_squares("y = X beta", params="beta", **in_matrices).lambdify()(data)
+    apart = derive.least_squares("y_i = a x_i + b", params="a, b", **in_sums).lambdify()(data)
+    np.testing.assert_allclose(whole.cov, apart.cov)
+    np.testing.assert_allclose(whole.se["beta"], list(apart.se.values()))
+
+
+@pytest.mark.parametrize(
     ("data", "words"),
     [
         ({"y": [1, -2], "t": [1, 1]}, "yᵢ ≥ 0; in row 2"),

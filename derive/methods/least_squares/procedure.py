@@ -21,12 +21,15 @@ from derive.steps.working import Chain, Working
 
 # With more slopes than this, a book turns to matrices.
 _MOST_SLOPES_IN_SUMS = 2
+_WHY = "The estimates are the values of the parameters that make the squared errors least."
 
 
 def derive_least_squares(model: SquaresModel) -> Derivation:
-    work = Working("Least squares", model.context)
-    equation = latex(Relation(model.response, r"=", model.mean))
-    work.given(f"The model is ${equation}$, up to an error, with {listed(model.symbols)} unknown.")
+    equation = Relation(model.response, "=", model.mean)
+    work = Working("Least squares", model.context, why=_WHY)
+    work.given(
+        f"The model is ${latex(equation)}$, up to an error, with {listed(model.symbols)} unknown."
+    )
     try:
         work.section("The objective")
         if model.in_matrices:

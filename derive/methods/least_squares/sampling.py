@@ -26,7 +26,7 @@ def sampling(squares: SumSquares) -> list[tuple[Chain, Chain]]:
     work.section(
         "Mean and variance",
         f"Now let the errors ${latex(noise)}$ be independent, with mean zero and variance"
-        f" ${latex(variance)}$, and let the other columns be fixed. Each estimator is linear in"
+        f" ${latex(variance)}$, and let the predictors be fixed. Each estimator is linear in"
         f" the ${latex(response)}$.",
     )
     multipliers: dict[Expr, Expr] = {}

@@ -121,7 +121,7 @@ def uniform_extremes(work: Working, model: SampleModel, formulas: Sequence[Relat
             )
             mean = Relation(call("E", formula.left), "=", end - gap if end is high else end + gap)
             work.result(
-                f"E[{parameter.given}]", work.cite(Theorem.STANDARD_MOMENTS, mean), "biased"
+                f"E[{parameter.given}]", work.cite(Theorem.STANDARD_MOMENTS, mean), "It is biased."
             )
 
 

@@ -7,7 +7,7 @@ import sympy
 
 from derive.core.context import Fact
 from derive.core.errors import OutOfReachError
-from derive.core.expr import ZERO, Call, Expr, Filled, Grid, Name, Relation, Sum, Sym, call
+from derive.core.expr import ZERO, Call, Expr, Filled, Grid, Name, Relation, Sum, Sym, call, terms
 from derive.core.shapes import shape_of
 from derive.core.tree import walk
 from derive.methods.isolating import neat
@@ -20,6 +20,7 @@ from derive.steps.working import Equation, Working
 
 Matrix = tuple[tuple[Expr, ...], ...]
 _LARGEST_PROVED = 3
+CONCAVE = "So the log-likelihood is concave, and any root of the score is a global maximum."
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,7 @@ def everywhere_concave(
             _quadratic_form(work, model, hessian, name)
         else:
             work.chain(hessian[0][0]).apply(r.sign("<=", "It is never positive.").key())
-        work.say("So the log-likelihood is concave, and any root of the score is a global maximum.")
+        work.say(CONCAVE)
     return _left_to_test(work, hessian) if trial.failed else ()
 
 
@@ -154,9 +155,10 @@ def _quadratic_form(work: Working, model: SampleModel, hessian: Matrix, name: Ex
                     raise OutOfReachError("the Hessian is not one sum")
                 summand.append(term / Term.of(sums[0]) * Term.of(product(sums[0].body, v[k], v[m])))
     direction = Grid(tuple((entry,) for entry in v))
-    squares = r.pull_constants().rewrite(
-        model.total(factorised(total(summand), model)), work.context
-    )
+    body = factorised(total(summand), model)
+    if any(power % 2 and terms(base)[2:] for base, power in Term.of(body).powers):
+        raise OutOfReachError("the weight has no evident sign")
+    squares = r.pull_constants().rewrite(model.total(body), work.context)
     work.chain(direction.T * name * direction).apply(
         r.leading_to(
             weights_first(squares, model),

@@ -6,9 +6,8 @@ from dataclasses import replace
 from derive.algebra.unfolding import unfolded
 from derive.core.context import Definition, Fact
 from derive.core.errors import ModelError
-from derive.core.expr import MINUS_ONE, ZERO, Expr, Grid, Name, Pow, Relation, Sym, is_call
+from derive.core.expr import MINUS_ONE, ZERO, Expr, Grid, Name, Pow, Relation, Sym
 from derive.core.shapes import shape_of
-from derive.core.tree import walk
 from derive.methods.estimator_moments import mean_and_variance
 from derive.methods.likelihood import curvature
 from derive.methods.likelihood.boundary import (
@@ -20,37 +19,37 @@ from derive.methods.likelihood.boundary import (
 )
 from derive.methods.likelihood.curvature import Matrix
 from derive.methods.likelihood.information import bounds, information
-from derive.methods.likelihood.score import Derivatives, hessian, log_likelihood, score
+from derive.methods.likelihood.score import (
+    Derivatives,
+    hessian,
+    log_likelihood,
+    score,
+    with_named_slopes,
+)
 from derive.methods.sampling import SampleModel, defining
 from derive.methods.solving import Elimination
 from derive.notation.printer import latex
-from derive.steps.record import Derivation, Estimator, Parameter
+from derive.steps.record import Estimator, Parameter
 from derive.steps.terms import Term
 from derive.steps.working import Stated, Working
 
-_WHY = "The estimate is the value of the parameters under which the data are most likely."
-
-
-def likelihood_derivation(model: SampleModel) -> Derivation:
-    work = Working(f"Maximum likelihood for {model.name}", model.context, why=_WHY)
-    return model.finish(work, maximise(work, model))
+WHY = "The estimate is the value of the parameters under which the data are most likely."
+NEWTON = (
+    "No closed form was found for the root of the score. Newton's method replaces the "
+    "log-likelihood by the quadratic with the same slope and curvature, moves to the top of "
+    "that, and repeats. A step that does not raise the likelihood is halved."
+)
 
 
 def maximise(work: Working, model: SampleModel, *, inference: bool = True) -> Estimator:
     """Writes the derivation into `work`. Without `inference` it stops at the estimator."""
-    if (
-        any(
-            model.varies(node) and model.is_random(node)
-            for node in walk(model.density)
-            if is_call(node, "binomial")
-        )
-        and model.family
-    ):
-        raise ModelError("The number of trials must be known. Leave it out of the parameters.")
     model.introduce(work)
     line = log_likelihood(work, model).result("log-likelihood")
     corners = {p: at_median(work, model, p, line) for p in model.parameters if has_corner(p, model)}
     smooth = [parameter for parameter in model.parameters if parameter not in corners]
+    if smooth:
+        work.section("The score")
+    model = with_named_slopes(work, model, *model.symbols)
     first = score(work, model, line, tuple(parameter.symbol for parameter in smooth))
 
     formulas, slopes = list(corners.values()), {}
@@ -65,7 +64,7 @@ def maximise(work: Working, model: SampleModel, *, inference: bool = True) -> Es
     second: Matrix = ()
     untested: tuple[Fact, ...] = ()
     if regular:
-        solved, second, untested = _stationary(work, model, inner, regular)
+        solved, second, untested = stationary(work, model, inner, regular)
         if formulas and not solved:
             raise ModelError(
                 "One parameter is not found by its score, and the others have no closed form. "
@@ -76,14 +75,15 @@ def maximise(work: Working, model: SampleModel, *, inference: bool = True) -> Es
         (given,) = (p.given for p in model.parameters if p.estimate == formula.left)
         work.result(given, Stated(formula))
 
+    with_errors = regular and not any(sets_support(p, model) for p in regular)
     expected: Matrix = ()
     variances: list[Expr] = []
     if any(sets_support(parameter, model) for parameter in model.parameters):
         work.say(
             "The Cramér–Rao bound and the usual standard errors do not apply to a parameter on "
-            "which the support depends."
+            "which the support depends." + " What follows takes it as known." * bool(with_errors)
         )
-    if inference and regular and not any(sets_support(p, model) for p in regular):
+    if inference and with_errors:
         found, expected = information(work, model, inner, second)
         work.result("information", found)
         variances = bounds(work, model, regular, found, expected)
@@ -95,7 +95,6 @@ def maximise(work: Working, model: SampleModel, *, inference: bool = True) -> Es
     data_domain, parameter_domain = model.domains()
     if len(regular) < len(model.parameters):
         parameter_domain = tuple(_closed(fact, model) for fact in parameter_domain)
-    with_errors = regular and not any(sets_support(p, model) for p in regular)
     return Estimator(
         method="maximum likelihood",
         parameters=model.parameters,
@@ -113,7 +112,7 @@ def maximise(work: Working, model: SampleModel, *, inference: bool = True) -> Es
     )
 
 
-def _stationary(
+def stationary(
     work: Working, model: SampleModel, first: Derivatives, parameters: Sequence[Parameter]
 ) -> tuple[list[Relation], Matrix, tuple[Fact, ...]]:
     """The solution if there is one, the Hessian, and what is left to test of its sign."""
@@ -149,12 +148,7 @@ def _stationary(
 
 
 def _newton_step(work: Working, model: SampleModel, first: Derivatives, second: Expr) -> None:
-    work.section(
-        "Newton's method",
-        "No closed form was found for the root of the score. Newton's method replaces the "
-        "log-likelihood by the quadratic with the same slope and curvature, moves to the top of "
-        "that, and repeats. A step that does not raise the likelihood is halved.",
-    )
+    work.section("Newton's method", NEWTON)
     slopes = Grid(tuple((line.right,) for line in first.score))
     step = -(Pow(second, MINUS_ONE) * slopes if first.by[1:] else first.score[0].right / second)
     head = Sym(

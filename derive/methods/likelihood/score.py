@@ -19,15 +19,20 @@ from derive.core.expr import (
     Pow,
     Product,
     Sum,
+    Sym,
     call,
     terms,
 )
-from derive.core.tree import free_symbols, map_children, walk
+from derive.core.tree import free_symbols, map_children, names, walk
 from derive.methods.sampling import SampleModel
 from derive.methods.symbolic import bounded
+from derive.notation.printer import latex
 from derive.steps import rules as r
 from derive.steps.rational import factored
-from derive.steps.terms import Term, merged, signed_terms, total
+from derive.steps.rules.arithmetic import common_factor_out
+from derive.steps.rules.calculus import derivative
+from derive.steps.rules.rule import listed
+from derive.steps.terms import Term, everywhere, merged, product, signed_terms, total
 from derive.steps.working import Chain, Working
 
 
@@ -86,8 +91,6 @@ def _powers_apart(model: SampleModel) -> r.Rule:
 
 
 def score(work: Working, model: SampleModel, line: Chain, by: tuple[Expr, ...]) -> Derivatives:
-    if by:
-        work.section("The score")
     links = tuple(
         _link_slope(work, model, link, symbol)
         for link in model.links
@@ -183,35 +186,74 @@ def factorised(expr: Expr, model: SampleModel) -> Expr:
 
 
 def _summands_simplified(model: SampleModel) -> r.Rule:
-    def simpler(node: Expr) -> Expr:
-        if not isinstance(node, Sum):
-            return node
-        shorter = min(
-            factorised(node.body, model), node.body, key=lambda body: len(list(walk(body)))
+    def shortest(body: Expr) -> Expr:
+        form = factorised(body, model)
+        longest = max(len(terms(node)) for node in walk(form))
+        shorter = len(list(walk(form))) <= len(list(walk(body)))
+        return form if shorter and longest <= max(len(terms(body)), 2) else body
+
+    def simpler(expr: Expr, context: Context) -> Expr:
+        if not any(isinstance(node, Sum) for node in walk(expr)):
+            return shortest(expr)
+        return everywhere(
+            expr, lambda n: replace(n, body=shortest(n.body)) if isinstance(n, Sum) else n
         )
-        return replace(node, body=shorter)
 
     return r.together(
-        r.on_each_part(simpler, ""),
+        r.Rule(simpler, reason=""),
         r.pull_constants(),
         r.Rule(lambda expr, _: weights_first(expr, model), reason=""),
         reason="Simplify each term.",
     ).key()
 
 
+def with_named_slopes(work: Working, model: SampleModel, *by: Expr) -> SampleModel:
+    """Names the slope of each link that, like Φ, does not give its own derivative."""
+    for link in model.links:
+        for variable in [v for v in by if free_symbols(v) <= free_symbols(link.body)][:1]:
+            slope = derivative(link.body, variable, work.context)
+            shared = _without_plain_factors(slope, model)
+            if _calls(shared, model) and _folded(slope, model, link) == slope:
+                head = Sym(model.unused(Name("d"), Name("g")), (model.index,))
+                named = Definition(head, shared)
+                work.define(named, f"This is a factor of every slope of ${latex(link.head)}$.")
+                model = replace(model, links=(*model.links, named))
+    return model
+
+
+def _without_plain_factors(slope: Expr, model: SampleModel) -> Expr:
+    return Term.of(slope).without(lambda b: bool(free_symbols(b)) and not _calls(b, model)).expr
+
+
 def _link_slope(work: Working, model: SampleModel, link: Definition, by: Expr) -> Chain:
-    """The slope of p_i, in terms of p_i itself where that is shorter."""
-    line = work.chain(Derivative(link.head, by)).apply(r.differentiate().because("Chain rule."))
-    atoms = model.atoms()
-    slope, value, name = atoms.of(line.right), atoms.of(link.body), link.head
+    def reason(slope: Expr, folded: Expr, _: Context) -> str:
+        used = (each.head for each in model.links if each.head.name in names(folded) - names(slope))
+        return f"Definition of {listed(used)}."
 
-    def calls(expr: Expr) -> int:
-        return sum(isinstance(node, Call | Pow) and model.varies(node) for node in walk(expr))
+    return work.chain(Derivative(link.head, by)).apply(
+        r.differentiate().because("Chain rule."),
+        r.Rule(lambda slope, _: _folded(slope, model, link), reason=reason),
+    )
 
-    for factor in (name, name * (1 - name), 1 - name, name**2):
-        divisor = atoms.of(factor).xreplace({atoms.of(name): value})
-        rest = atoms.tree(bounded(lambda: sympy.factor(sympy.expand(slope / divisor))))  # noqa: B023
-        if not calls(rest) and calls(line.right):
-            folded = weights_first((Term.of(factor) * Term.of(rest)).expr, model)
-            return line.apply(r.leading_to(folded, "Recognise its own definition."))
-    return line
+
+def _folded(slope: Expr, model: SampleModel, link: Definition) -> Expr:
+    """The slope of p_i, with p_i itself or another name as a factor where that is shorter."""
+    atoms, name = model.atoms(), link.head
+    others = [other for other in model.links if other != link and _calls(other.body, model)]
+    meanings = {atoms.of(each.head): atoms.of(each.body) for each in (link, *others)}
+    best = slope
+    for factor in (name, name * (1 - name), 1 - name, name**2, *(other.head for other in others)):
+        if not _calls(best, model):
+            break
+        ratio = atoms.of(slope) / atoms.of(factor).xreplace(meanings)
+        rest = atoms.tree(bounded(lambda: sympy.factor(sympy.expand(ratio))))  # noqa: B023
+        if _calls(rest, model) < _calls(best, model):
+            best = weights_first(
+                product(factor, common_factor_out(rest) if isinstance(rest, Add) else rest), model
+            )
+    return best
+
+
+def _calls(expr: Expr, model: SampleModel) -> int:
+    """How many functions and powers of the parameters the formula has."""
+    return sum(isinstance(node, Call | Pow) and model.varies(node) for node in walk(expr))
