@@ -12,27 +12,8 @@ _SUM_OF_SQUARES = re.compile(r"(SS|MS)([A-Z][A-Za-z]{0,4}|re[sg]|tot|err)?")
 _SUBSCRIPTED = re.compile(r"(SS|S|s)([xyz]{2}|[XYZ]{2})|(s)([xy])|([xye])(i)|(h)(i[ij])")
 _ACCENT = re.compile("hat|bar|tilde")
 # Too short to be picked out of a longer run, such as "se" in "dose".
-_WHOLE_ONLY = set(
-    [
-        "oo",
-        "inf",
-        "top",
-        "int",
-        "ell",
-        "eta",
-        "xi",
-        "nu",
-        "pi",
-        "eps",
-        "sup",
-        "arg",
-        "med",
-        "mode",
-        "cot",
-        "sec",
-        "erf",
-    ]
-)
+_WHOLE_ONLY = {"oo", "inf", "top", "int", "ell", "eta", "xi", "nu", "pi", "eps", "sup", "arg"}
+_WHOLE_ONLY |= {"med", "mode", "cot", "sec", "erf"}
 _PIECES = sorted(
     {word for word in (*GREEK, *FUNCTIONS, *OPERATORS, *ACRONYMS) if len(word) > 2} - _WHOLE_ONLY
     | {"mu", "ln"},

@@ -23,8 +23,10 @@ _INTERVAL = re.compile(r"(?:\\left)?[(\[]([^,]+),([^,]+?)(?:\\right)?[)\]]")
 def worked(relation: Relation, read_as: Relation | None = None) -> Ruling:
     """The ruling on an equation between numbers, each right to the digits printed."""
     verdict = judge(Claim((relation,), Context()), budget=Budget(_SECONDS))
-    if verdict.outcome == "refuted" and (whole := _as_rounded(relation)) != relation:
-        rounded = judge(Claim((whole,), Context()), budget=Budget(_SECONDS), repair=False)
+    if verdict.outcome == "refuted" and verdict.scope != "rounded":
+        rounded = judge(
+            Claim((_as_rounded(relation),), Context()), budget=Budget(_SECONDS), repair=False
+        )
         verdict = verdict if rounded.outcome == "refuted" else rounded
     if (
         verdict.scope == "rounded"

@@ -65,7 +65,7 @@ class Claims:
     def proved(self, weighed: Weighed, setting: Setting, role: Role = "claim") -> Ruling:
         attempt, scope = weighed.attempt, self.scope
         assert attempt.claim
-        if caveat := self._caveat(attempt, setting):
+        if caveat := weighed.reason if weighed.is_doubtful else self._caveat(attempt, setting):
             return Ruling(role, "undecided", caveat, attempt.relation)
         relation = attempt.claim.links[0]
         if relation.left != relation.right:

@@ -32,6 +32,7 @@ _SETTLED = {
     Name("S", "xy"),
     Name("S", "yy"),
 }
+_MATRIX_ROOT = re.compile(r"(?<![A-Za-z_])([A-Z]|Sigma|Omega|Lambda)\}? ?\^\{-?(1/2|\\frac)")
 _OPERATORS = {"se", "SE", "MSE", "Bias", "bias", "I"}
 
 
@@ -309,6 +310,8 @@ class Definitions:
             self.scope.clouded[head.key] = f"is given in terms of itself on line {link.line}"
             return Ruling("claim", "undecided", "it gives a name in terms of itself", read_as)
         entry = self._record(text, head, link)
+        if _MATRIX_ROOT.search(body):
+            self.scope.clouded[head.key] = f"may be the root of a matrix (line {link.line})"
         entry.doubtful = doubtful
         entry.pinned += [earlier] if earlier and doubtful else []
         if doubtful:
@@ -353,7 +356,7 @@ class Definitions:
                 model = Glossary(setting.model.context)
                 free = [
                     key
-                    for key in keys(link.left)
+                    for key in keys(link.left) - {Name("I")}
                     if not model.knows(key) and key not in self.scope.definitions
                 ]
                 self.scope.clouded |= dict.fromkeys(free, why)

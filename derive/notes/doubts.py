@@ -94,10 +94,13 @@ def in_the_names(claim: Claim, link: Link, setting: Setting, *, trusted: bool) -
         {u.name: u for u in leaves([side], context)} for side in (relation.left, relation.right)
     )
     in_laws = {name for law in scope.laws.values() for name in law.uses}
-    called = {mention.name for mention in mentions(link.text) if mention.called}
-    for name in called:
+    called = {m.name: m.arguments for m in mentions(link.text) if m.called}
+    for name, arguments in called.items():
         if name.base in ("MSE", "SE", "se", "SSE", "RSS", "SSR") and name not in scope.definitions:
-            yield Doubt(f"{name.base}(…) has no definition that could be read", lasting=True)
+            is_usual = name.base.lower() == "se" and arguments == ("beta",) and setting.is_stated
+            is_usual = is_usual and not cues.OTHER_ERRORS.search(scope.section_words)
+            words = f"{name.base}(…) has no definition that could be read"
+            yield Doubt(words, slight=is_usual, lasting=not is_usual)
     for name, use in (left | right).items():
         is_shared = name in left and name in right
         is_known = name in scope.variables or name in setting.freed or name in in_laws
@@ -121,7 +124,7 @@ def in_the_names(claim: Claim, link: Link, setting: Setting, *, trusted: bool) -
             yield Doubt(f"{pretty(use)} has no definition that could be read", lasting=True)
         elif not trusted and (use.shape or children(use) or name.base[0].isupper()):
             yield Doubt(f"something may be assumed of {pretty(use)}", True)
-    for name in sorted(keys(link.text) & scope.unsettled.keys() - {Name("E")}, key=repr):
+    for name in sorted(keys(link.text) & scope.unsettled.keys() - {Name("E"), Name("V")}, key=repr):
         line, section = scope.unsettled[name]
         if scope.section - section < 2:
             yield Doubt(f"line {line} shows that {pretty(Sym(name))} means more than was read")

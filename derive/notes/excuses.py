@@ -10,8 +10,9 @@ from derive.core.tree import free_symbols, substitute
 from derive.notation.glossary import Glossary
 from derive.notes import cues
 from derive.notes.entries import Entry, assumption, folded
+from derive.notes.models import with_width
 from derive.notes.spelling import Head, is_transposed, keys
-from derive.notes.weighing import Attempt, Entries, Setting
+from derive.notes.weighing import Attempt, Entries, Setting, attempted
 
 
 def excuse(setting: Setting, text: str, failing: Attempt) -> str:
@@ -38,7 +39,19 @@ def excuse(setting: Setting, text: str, failing: Attempt) -> str:
     for words, rival in rivals(setting, failing):
         if rival.seems_true:
             return f"it holds with {words}"
+    for width in _widths(setting):
+        if attempted(text, with_width(setting.model, width), setting.loose + active).seems_true:
+            return f"it holds if X has {width} columns"
     return ""
+
+
+def _widths(setting: Setting) -> list[str]:
+    """How many columns X may have, by the letters in the link and in the definitions behind it."""
+    if setting.model.context.name != "multiple" or setting.scope.width:
+        return []
+    used = frozenset().union(*map(keys, setting.texts)) - setting.scope.definitions.keys()
+    letters = [letter for letter in "kKdD" if Name(letter) in used]
+    return [letter + more for letter in letters for more in ("", " + 1")]
 
 
 def rivals(setting: Setting, attempt: Attempt) -> Iterator[tuple[str, Attempt]]:

@@ -87,7 +87,8 @@ class Macro:
 def _texts(source: list[Token] | str) -> tuple[str, ...]:
     if isinstance(source, str):
         source = tokenised(Located(source, range(len(source))))
-    return tuple(token.text for token in source)
+    # A definition laid out over several lines must not end the paragraph that uses it.
+    return tuple(" " if token.text.isspace() else token.text for token in source)
 
 
 class Expander:

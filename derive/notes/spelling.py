@@ -25,6 +25,7 @@ _METHOD = (
 )
 # The data after the bar in L(θ | y) are left out as often as not.
 _LIKELIHOOD = r"(?:\\ell|(?<![A-Za-z\\])[Ll]\}?) ?(?:\\left)?\("
+_NORMAL_DENSITY = r"\\mathcal\{N\} ?(?:\\left)?\(([^(),;|]+)(?:;|\||\\mid\b)([^(),;|]+),"
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -35,6 +36,11 @@ _RESPELLINGS = [
         (r"\\\$ ?(?=\d)", ""),
         (r"(\+ ?\\[lc]?dots) ?(?=[A-Za-z]|\\(?:hat|beta))", r"\1 + "),
         (r"\\(?:left|right)\.", ""),
+        (
+            rf"{_NORMAL_DENSITY} ?(\\sigma\^\{{?2\}}?) ?(?:\\right)?\)",
+            r"\\frac{\\exp(-\\frac{(\1 - (\2))^2}{2 \3})}{\\sqrt{2 \\pi \3}}",
+        ),
+        (_NORMAL_DENSITY, r"\\mathrm{normal}(\1, \2,"),
         (r"\(\\#eq:[^()]*\)", ""),
         (r"(?<=\S) *(\\left)?[(\[] ?\\text\w*\{ ?[a-z]{2,}(?: [^{}]*|[a-z]{6} ?)\}[^=]*[)\]]$", ""),
         (r"(?<=_\{)(\w)\(([a-z] ?- ?1)\)(?=\})", r"\1,\2"),

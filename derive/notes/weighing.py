@@ -10,13 +10,14 @@ from derive.contexts.reading import read_claim
 from derive.core.budget import Budget
 from derive.core.claim import Claim, Counterexample, Repair, Verdict
 from derive.core.errors import DeriveError, OutOfReachError
-from derive.core.expr import Name, Relation, Sym
+from derive.core.expr import Name, Relation, Sym, Transpose
+from derive.core.tree import walk
 from derive.notation.glossary import Glossary
 from derive.notation.reader import UnreadableError, read
 from derive.notes import cues
 from derive.notes.entries import Entry, folded, leaves
 from derive.notes.findings import Role, Ruling
-from derive.notes.models import Model, standard_model
+from derive.notes.models import Model, standard_model, with_width
 from derive.notes.scope import Scope, formula_in
 from derive.notes.spelling import Head, has_derivative, has_moments, head_of, keys
 from derive.prove.evaluator.trial import try_relation
@@ -148,6 +149,8 @@ class Weighed:
 
     attempt: Attempt
     reason: str = ""
+    # The proof is of a reading that the author may not mean, and `reason` says which.
+    is_doubtful: bool = False
 
 
 class Setting:
@@ -161,6 +164,9 @@ class Setting:
         self.texts = [*sides, *(entry.text for entry in lets)]
         self.model, self.is_stated = scope.model_for(self.texts)
         used = frozenset().union(*map(keys, self.texts))
+        has_density = any(e.head and e.head.arguments and e.head.key == Name("p") for e in lets)
+        if has_density and self.model.kind == "matrix" and self.model.understood:
+            self.model = with_width(self.model, "K")  # p(y | β) has taken the letter
         self.has_moments = any(map(has_moments, self.texts))
         self.has_derivative = any(map(has_derivative, sides))
         arguments = {name for entry in lets if entry.head for name in entry.head.arguments}
@@ -274,7 +280,11 @@ class Setting:
             return None
         general = standard_model("general")
         attempt = attempted(text, general, self.freeing(self.freed, model=general))
-        is_proved = not attempt.unread and attempt.is_proved
+        is_proved = (
+            attempt.claim
+            and not (attempt.unread or self._is_flattened(attempt.claim))
+            and attempt.is_proved
+        )
         return Weighed(attempt, "whatever its letters stand for") if is_proved else None
 
     def other_models(self) -> list[Model]:
@@ -286,9 +296,22 @@ class Setting:
         for model in self.other_models():
             entries = self.freeing(self.freed, model=model)
             attempt = attempted(text, model, entries)
-            if attempt.claim and not attempt.fails and not attempt.unread:
+            if attempt.claim and not (
+                attempt.unread or self._is_flattened(attempt.claim) or attempt.fails
+            ):
                 return Weighed(attempt, f"read in the context '{model.context.name}'")
         return None
+
+    def _is_flattened(self, claim: Claim) -> bool:
+        """Whether a vector is read as a number. Numbers commute, so a false link could hold."""
+        nodes = [*walk(claim.links[0].left), *walk(claim.links[0].right)]
+        vectors = [node.arg for node in nodes if isinstance(node, Transpose)]
+        if self.model.kind == "matrix" and self.is_stated:
+            vectors += [n for n in nodes if isinstance(n, Sym) and n.name.base == "beta"]
+        return any(
+            isinstance(v, Sym) and not v.shape and not (v.name.base == "beta" and v.name.label)
+            for v in vectors
+        )
 
     def _intended(self, text: str) -> Iterator[Weighed]:
         if conditions := self.conditions(text, lapsed=False):
@@ -310,7 +333,17 @@ class Setting:
             yield Weighed(self.attempt(text, self.entries), "with the estimates as the arguments")
         recent = tuple(e for e in self.loose if e.kind != "let" or not self._is_old_letter(e))
         if recent != self.loose and (fresh := self.attempt(text, recent)).is_proved:
-            yield Weighed(fresh, "whatever its letters stand for")
+            yield self._without_old_letters(text, fresh)
+
+    def _without_old_letters(self, text: str, fresh: Attempt) -> Weighed:
+        """A standard name that loses the author's meaning takes another, and is not left free."""
+        known, own = Glossary(self.model.context), self.attempt(text)
+        for entry in self.scope.behind([text]) if own.fails and not own.is_misshapen else ():
+            key = entry.head and known.aliases.get(entry.head.key, entry.head.key)
+            if key in known.defined and self._is_old_letter(entry) and not entry.doubtful:
+                why = f"it holds with the standard meaning, not the one given on line {entry.line}"
+                return Weighed(fresh, why, is_doubtful=True)
+        return Weighed(fresh, "without the definitions of earlier sections")
 
     def _is_old_letter(self, entry: Entry) -> bool:
         return entry.section < self.scope.section and not entry.echo

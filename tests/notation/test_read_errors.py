@@ -31,6 +31,10 @@ from derive.notation.printer import latex, pretty
         (r"a = \|u\|_1", "1", "Euclidean"),
         ("a = b^{(k)}", "{(k)}", "iterate"),
         ("β̂ = ¿", "¿", "no meaning"),
+        (r"a = \min_b \sum (y_i - b)^2", r"\min", "only over an index"),
+        ("a = cot(2x)", "cot", "cot is not supported"),
+        ("a = (x^2)'", "'", "d/dx"),
+        (r"a = 2\frac{1}{2}", r"\frac", "before this fraction"),
     ],
 )
 def test_the_caret_marks_the_fault(text, place, words):

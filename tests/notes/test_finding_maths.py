@@ -137,3 +137,38 @@ def test_nothing_to_check_is_an_error(tmp_path):
     for paths in ((), (tmp_path,), (tmp_path / "none.tex",), ([tmp_path],)):
         with pytest.raises(derive.DeriveError):
             derive.check(*paths)
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "\\DeclarePairedDelimiterXPP{\\twice}[1]{2}(){}{\n\n#1}",
+        r"\DeclarePairedDelimiterX\twice[1]\{\}{\ifblank{#1}{\cdot}{2(#1)}}",
+        r"\NewDocumentCommand{\twice}{m}{2(#1)}",
+    ],
+)
+def test_macros_made_with_packages(definition, verdicts):
+    assert verdicts(definition + r" $\twice{a + b} = 2a + 2b$", "a.tex") == ["proved"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "text"),
+    [("_quarto.yml", "include-in-header: [a.tex]"), ("_output.yml", "in_header: a.tex")],
+)
+def test_a_page_takes_the_macros_of_its_book(settings, text, tmp_path, verdicts):
+    (tmp_path / "a.tex").write_text(r"\newcommand{\two}{2}")
+    page = r"$a + a = \two a$"
+    assert verdicts(page, "page.qmd") == ["unreadable"]
+    assert verdicts(f"---\n{text}\n---\n{page}", "page.qmd") == ["proved"]
+    (tmp_path / settings).write_text(text)
+    assert verdicts(page, "page.qmd") == ["proved"]
+
+
+def test_missing_macros_are_pointed_out(tmp_path):
+    (path := tmp_path / "a.md").write_text(r"$\vx = 1$, $\vx = 2$ and $\vy = 3$")
+    assert r"\vx, \vy. If another file defines them" in " ".join(str(derive.check(path)).split())
+
+
+def test_a_remark_ends_its_row(verdicts):
+    rows = r"a + a = 2a & \parbox{1cm}{Add.} \\ (a + 1)^2 & \parbox{1cm}{Expand.} \\ = a^2 + 2a + 1"
+    assert verdicts(rf"\begin{{align}} {rows} \end{{align}}", "a.tex") == ["proved", "proved"]

@@ -41,11 +41,50 @@ def test_a_finding_has_a_counterexample_and_a_repair(check_text):
         r"Let $P$ be an orthogonal projection. Then $(Py)'(Py) = y'Py$.",
         r"Let $w_i = \nosuch_i$. Then $\sum w_i (x_i + 1) = \sum w_i x_i$.",
         r"We have $\sum_{n=1}^N (x_n - \bar x)^2 = \sum_{n=1}^N x_n^2 - N \bar x^2$.",
+        r"A loss can be $L(a) = a^2$, or $L(a) = |a|$.",
+        r"Take $A = \{m\}$. It has no free parameter, so $|A| = 0$.",
+        r"With $y = X\beta + \epsilon$, let $v = e'e/(n - k - 1)$. Then $E[v] = \sigma^2$.",
+        r"Let $W = V^{-1/2}$. Then $x'W'Wx = x'V^{-1}x$.",
+        r"$$(a+b)^2 = a^2 + 2ab + b^2 \\ (a - b)(a + b) \\ = a^2 - b^2$$",
         r"Then $1/3 = 0.33$, $2 \times 0.33 = 0.67$ and $0.25 = 25\%$.",
     ],
 )
 def test_no_false_alarm(text, verdicts):
     assert "refuted" not in verdicts(text)
+
+
+@pytest.mark.parametrize(
+    ("link", "right", "wrong"),
+    [
+        ("So $1000/7 = @$.", "143", "134"),
+        (r"So $2/7 = @\%$.", "29", "27"),
+        (r"So $10.0 \pm 1.96 \times 2.00 = (6.08, @)$.", "13.92", "14.92"),
+        (MODEL + r"So $\sigma^2(\bar y) = \sigma^2/n@$.", "", "^2"),
+        (MODEL + r"So $SE[\hat\beta_1]^2 = s^2/S_{@}$.", "xx", "yy"),
+        (r"So $\mathbf u \cdot \mathbf u = \|\mathbf u\|^@$.", "2", "3"),
+        (r"So $\mathcal{N}(0; 0, \sigma^2) = 1/\sqrt{@\pi\sigma^2}$.", "2", "4"),
+        (r"Let $L_n(c) = \sum (y_i - c)^2$. So $dL_n/dc = @2\sum (y_i - c)$.", "-", ""),
+        (r"With $y = X\beta + \epsilon$, we have $X'(y - @X\hat\beta) = 0$.", "", "2"),
+    ],
+)
+def test_habits_of_notes_are_checked(link, right, wrong, verdicts):
+    assert verdicts(link.replace("@", right))[-1] == "proved"
+    assert verdicts(link.replace("@", wrong))[-1] == "refuted"
+
+
+def test_the_authors_meaning_outlasts_its_section(verdicts):
+    text = MODEL + "Let $\\hat\\sigma^2 = SSE/n$.\n\n# Bias\n\nSo $E[\\hat\\sigma^2] = \\sigma^2$."
+    assert verdicts(text)[-1] == "undecided"
+
+
+def test_vectors_are_not_taken_for_numbers_to_find_a_proof(verdicts):
+    text = r"With $y = X\beta + \epsilon$, we have $x_0 \beta x_i = x_i \beta x_0$."
+    assert verdicts(text)[-1] != "proved"
+
+
+def test_a_density_may_share_its_letter_with_the_number_of_columns(verdicts):
+    text = r"With $y = X\beta + \epsilon$, let $p(\beta) = \exp(-\|y - X\beta\|^2)$. "
+    assert verdicts(text + r"So $\log p(\beta) = -\epsilon'\epsilon$.")[-1] == "proved"
 
 
 def test_the_authors_convention_is_the_only_one(verdicts):
