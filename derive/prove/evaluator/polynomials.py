@@ -1,6 +1,6 @@
 """Polynomials in numbered unknowns: random terms under E, or the variable of an integral."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from derive.prove.evaluator.duals import Dual
@@ -98,6 +98,15 @@ def require_polynomial(x: Scalar) -> Scalar:
 def unknown(number: int) -> Polynomial:
     at_most(number, _MOST_UNKNOWNS, "a set of random terms")
     return Polynomial({1 << (_BYTE * number): UNITY}, 1)
+
+
+def variable_of_integral(depth: int) -> Polynomial:
+    """Numbered after all random terms, so that it is never taken for one."""
+    return Polynomial({1 << (_BYTE * (_MOST_UNKNOWNS + 1 + depth)): UNITY}, 1)
+
+
+def are_random(unknowns: Iterable[int]) -> bool:
+    return max(unknowns, default=0) <= _MOST_UNKNOWNS
 
 
 def powers(monomial: int) -> Iterator[tuple[int, int]]:

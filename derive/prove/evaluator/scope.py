@@ -20,9 +20,10 @@ from derive.prove.evaluator.limits import MOST_TERMS, MisfitError, UndefinedErro
 from derive.prove.evaluator.matrices import Matrix, Value, cells, each, scalar, size_of, tabulate
 from derive.prove.evaluator.polynomials import (
     NotPolynomialError,
+    are_random,
     degree_of,
     require_polynomial,
-    unknown,
+    variable_of_integral,
 )
 from derive.prove.evaluator.reals import (
     NOUGHT,
@@ -50,6 +51,7 @@ class Scope:
     # Values that hide the data and the definitions: arguments, and variables that are varied.
     overrides: Mapping[Key, Scalar] = field(default_factory=dict)
     level: int = 0
+    integrals_around: int = 0
     outcome: Outcome | None = None
     outer: "Scope | None" = None
     _known: dict[object, Any] = field(default_factory=dict, init=False)
@@ -300,12 +302,19 @@ class Scope:
         """Exact for polynomials: the degree is found, and then as many points are interpolated."""
         low, high = self.number(node.low, bound), self.number(node.high, bound)
 
+        if self.glossary.mentions([node.body]).averages:
+            # It would average the variable too, which is a polynomial while the degree is found.
+            raise OutOfReachError("the integral of an expectation is not worked out")
+        inside = replace(self, integrals_around=self.integrals_around + 1, outer=self.outer or self)
+
         def at(point: Scalar) -> Scalar:
-            return self._with({Key(node.index.name): point}, self.level).number(node.body, bound)
+            return inside._with({Key(node.index.name): point}, self.level).number(node.body, bound)
 
         try:
-            shape = require_polynomial(at(unknown(0)))
-        except NotPolynomialError:
+            shape = require_polynomial(at(variable_of_integral(self.integrals_around)))
+        except NotPolynomialError as obstacle:
+            if are_random(obstacle.unknowns):
+                raise
             raise OutOfReachError("only integrals of polynomials are worked out") from None
         return functions.integrate(at, degree_of(shape), low, high)
 
