@@ -24,7 +24,6 @@ from derive.core.shapes import shape_of
 from derive.core.tree import names
 from derive.methods.sampling import SampleModel
 from derive.methods.symbolic import Atoms, Symbolic, bounded
-from derive.steps import rules
 from derive.steps.working import Equation, Working
 
 _SMALLEST_BLOCK = 3
@@ -47,10 +46,11 @@ def solve_linear_block(
     if len(rows) < _SMALLEST_BLOCK or any(row.has(*others) for _, row in rows.values()):
         return {}
     left, right = sympy.linear_eq_to_matrix([row for _, row in rows.values()], targets)
+    lines = []
     for (equation, _), cells, value in zip(rows.values(), left.tolist(), right, strict=True):
         terms = (atoms.tree(cell * target) for cell, target in zip(cells, targets, strict=True))
         line = Relation(add(*terms), "=", atoms.tree(value))
-        equation.apply(rules.EquationRule(lambda *_, to=line: to, reason="Sum term by term."))
+        lines.append(work.show(line, "Sum term by term.", equation))
     sides = []
     for letters, cells, words in (("AB", left, "coefficients"), ("cd", right, "right sides")):
         grid = Grid(tuple(tuple(map(atoms.tree, row)) for row in cells.tolist()))
@@ -59,6 +59,9 @@ def solve_linear_block(
     work.require(Relation(call("det", sides[0]), "!=", ZERO))
     solution = Pow(sides[0], MINUS_ONE) * sides[1]
     column = Grid(tuple((unknown,) for unknown in rows))
+    work.show(
+        Relation(sides[0] * column, "=", sides[1]), "The same equations, in matrices.", *lines
+    )
     work.state(Relation(column, "=", solution), "Their solution, if no term is redundant.")
     return {
         unknown: Equation(work, Relation(unknown, "=", Entry(solution, (as_expr(k),))), True)

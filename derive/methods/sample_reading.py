@@ -86,8 +86,6 @@ def _named(text: str, params: Sequence[str], assume: Sequence[str]) -> SampleMod
     letters = {letter: a for (_, letter, _), a in zip(family.arguments, arguments, strict=True)}
     counts = free_symbols(letters[family.count]) if family.count else set()
     model = _bare(response, arguments, params, assume, counts, predictor)
-    if family.count and model.varies(letters[family.count]):
-        raise ModelError("The number of trials must be known. Leave it out of the parameters.")
     links, facts = [], [*model.facts]
     for _, letter, by_row in family.arguments:
         if _is_link(letters[letter], model):

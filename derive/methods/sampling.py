@@ -13,9 +13,13 @@ from derive.core.wording import with_and
 from derive.methods.symbolic import Atoms
 from derive.notation.printer import latex
 from derive.prove.prover import Proof, prove
+from derive.steps.checking import distinct_conditions
 from derive.steps.record import Derivation, Distributed, Estimator, Parameter
 from derive.steps.terms import tidy
 from derive.steps.working import Working
+
+_IN_RANGE = "each estimate is in its parameter's range"
+_POSITIVE = "the density is positive at each observation"
 
 
 @dataclass(frozen=True)
@@ -111,8 +115,11 @@ class SampleModel:
                     positive.add(fact.right)
                 if fact.left != ZERO:
                     positive.add(tidy(fact.right - fact.left))
-        columns = [c for c in (self.response, *self.covariates) if c in positive]
-        positive |= {Sym(replace(column.name, accent="bar")) for column in columns}
+        for column in (self.response, *self.covariates):
+            mean = Sym(replace(column.name, accent="bar"))
+            positive |= {
+                of for part, of in ((column, mean), (1 - column, 1 - mean)) if part in positive
+            }
         powers = [*self.symbols, *(parameter.estimate for parameter in self.parameters)]
         return Atoms([*positive, *map(self.hatted, positive)], powers, self.response)
 
@@ -156,7 +163,11 @@ class SampleModel:
     def _ranges(self) -> list[Fact]:
         """The facts about the data and the parameters, with two bounds on one name joined."""
         heads = {link.head for link in self.links}
-        facts = [f for f in self.facts if heads.isdisjoint((f.left, f.right))]
+        facts = [
+            f
+            for f in self.facts
+            if heads.isdisjoint((f.left, f.right)) and free_symbols(f.left - f.right)
+        ]
         words: dict[Relation, str] = {}
         for low, high in permutations((f for f in facts if "<" in f.comparison), 2):
             if (
@@ -173,26 +184,30 @@ class SampleModel:
     def finish(self, work: Working, estimator: Estimator) -> Derivation:
         """Its conditions are the model's facts, and what the proofs needed beyond those."""
         derivation = work.finish(closed_form=bool(estimator.formulas), estimator=estimator)
-        stated = self.context.facts[:-1]
-        context = replace(work.context, laws=()).assuming(Relation(self.density, ">", ZERO))
-
-        def is_implied(fact: Fact) -> bool:
-            if fact in context.facts or fact.words:
-                return False
-            proof = prove(fact.relation, context)
-            return isinstance(proof, Proof) and set(proof.conditions) <= set(context.facts)
-
-        more = (
-            fact for fact in derivation.conditions if fact not in stated and not is_implied(fact)
+        stated = self.context.facts
+        more = [fact for fact in derivation.conditions if fact not in stated]
+        for fact in [fact for fact in more if not fact.words]:
+            others = tuple(other for other in more if other is not fact)
+            proof = prove(fact.relation, replace(work.context, laws=(), facts=stated + others))
+            if isinstance(proof, Proof) and set(proof.conditions) <= {*stated, *others}:
+                more.remove(fact)
+        worded = (
+            replace(f, words=_POSITIVE) if self._is_density(f.relation.left) else f for f in more
         )
-        return replace(derivation, conditions=(*self._ranges(), *more))
+        return replace(derivation, conditions=(*self._ranges(), *distinct_conditions(worded)))
+
+    def _is_density(self, expr: Expr) -> bool:
+        """That of one row, or the likelihood."""
+        return expr == self.density or (
+            isinstance(expr, Apply) and expr.name == self.unused(Name("L"))
+        )
 
     def assume_at_estimates(self, work: Working) -> None:
         """The estimates lie in the parameters' range. That is tested on the data."""
         plain = (as_usual(f) for f in self.facts if not self.is_random(f.left - f.right))
         moved = (Relation(self.hatted(f.left), f.comparison, self.hatted(f.right)) for f in plain)
         known = {fact.relation for fact in work.context.facts}
-        work.context = work.context.assuming(*(fact for fact in moved if fact not in known))
+        work.context = work.context.assuming(*(Fact(f, _IN_RANGE) for f in moved if f not in known))
 
 
 def base(parameter: Expr) -> Sym:

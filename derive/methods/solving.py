@@ -166,12 +166,13 @@ class Elimination:
         known = [self._solved[need] for need in needs]
         before = atoms.of(line.right)
         after = neat(before.xreplace({atoms.of(k.left): atoms.of(k.right) for k in known}))
-        if known and after != before and sympy.count_ops(after) <= sympy.count_ops(before) + 2:
+        if known and after != before and sympy.count_ops(after) <= sympy.count_ops(before) + 4:
             relation = Relation(unknown, "=", atoms.tree(after))
             if not self._among(relation.right, needs):
                 with self._work.tentatively():
-                    self._solved[unknown] = self._work.show(
-                        relation, "Substitute back.", line, *known
+                    put_in = rules.substitute(*known).right().fine()
+                    self._solved[unknown] = line.apply(
+                        put_in, rules.leading_to(relation.right, "Simplify.").right()
                     )
 
     def _statistics(self) -> dict[tuple[Sym, ...], Definition]:

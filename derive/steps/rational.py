@@ -21,10 +21,10 @@ def factored(expr: Expr) -> Expr:
     if top.is_zero():
         return total([])
     term = ring.factors(top) / ring.factors(bottom)
-    return _sign_absorbed(term, set(walk(expr))).expr
+    return sign_absorbed(term, set(walk(expr))).expr
 
 
-def _sign_absorbed(term: Term, written: set[Expr]) -> Term:
+def sign_absorbed(term: Term, written: set[Expr]) -> Term:
     """(b − a)c in place of −(a − b)c. A divisor that was `written` stays as it is."""
     for base, power in term.powers:
         if (power < 0 and base in written) or _counts_rows(base):

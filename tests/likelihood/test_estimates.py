@@ -1,6 +1,7 @@
 """Each derived estimator against SciPy's own densities, which share no code with it."""
 
 from functools import cache
+from unicodedata import normalize
 
 import numpy as np
 import pytest
@@ -91,6 +92,20 @@ def test_maxima_at_boundaries_and_corners(model, expected):
     estimates = mle(model).lambdify()(X)
     np.testing.assert_allclose(list(estimates.values()), expected)
     assert np.isnan(next(iter(estimates.se.values())))
+
+
+@pytest.mark.parametrize(
+    ("model", "line"),
+    [
+        ("x_i ~ Bernoulli(p)", "p̂ = x̄"),
+        ("x_i ~ Binomial(m, p)", "p̂ = x̄/m"),
+        ("x_i ~ Rayleigh(s)", "ŝ = √((1/(2n))Σxᵢ²)"),
+        ("x_i ~ Rayleigh(s)", "I(s) = 4n/s²"),
+    ],
+)
+def test_a_result_is_in_the_form_of_a_book(model, line):
+    results = normalize("NFC", str(mle(model)).rpartition("Results")[2])
+    assert normalize("NFC", line) in [row.strip() for row in results.splitlines()]
 
 
 def test_a_location_far_from_zero_with_a_likelihood_that_is_not_concave():

@@ -25,6 +25,7 @@ from derive.methods.symbolic import bounded
         ("x_i ~ Binomial(m, p)", {"params": "m, p"}, "trials must be known"),
         ("x_i ~ Normal(a x_{i-1}, 1)", {}, "own distribution"),
         ("y_i = a + b x_i", {}, "least squares"),
+        ("P(X = x) = binomial(m, x) p^x (1 - p)^(m - x)", {}, "not a known function"),
         ("f(x) = __import__('os')", {}, None),
     ],
 )

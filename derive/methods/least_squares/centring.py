@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations_with_replacement
 
 from derive.core.context import Definition
-from derive.core.expr import ONE, Expr, N, Name, Sym
+from derive.core.expr import ONE, Expr, N, Name, Relation, Sym
 from derive.methods.least_squares.model import SquaresModel
 from derive.steps import rules as r
 from derive.steps.systems import eliminate
@@ -21,7 +21,8 @@ class Centring:
         self._count = model.summed(model.weight) if model.weight else N
         self._predictors = [c for k, c in enumerate(model.columns) if k != intercept]
         self.means: dict[Expr, Expr] = {}
-        self.sums: dict[tuple[Expr, Expr], Expr] = {}
+        # Σx_i² − n x̄² = S_xx, and so for each pair of columns.
+        self._expansions: list[Relation] = []
 
     def solve(self, equations: Sequence[Equation]) -> list[Equation]:
         model, work = self._model, self._work
@@ -29,7 +30,7 @@ class Centring:
         slopes = [model.estimates[k] for k in others]
         self._name_statistics()
         work.section("The solution")
-        totals = r.fold(*(product(self._count, mean) for mean in self.means.values()))
+        totals = self._totals()
         intercept = equations[self._intercept].apply(
             totals, r.divide_both(self._count), r.move_left(model.estimates[self._intercept]).key()
         )
@@ -40,11 +41,20 @@ class Centring:
                 r.expand(),
                 r.move_left(*slopes).fine(),
                 r.collect(*slopes),
-                r.fold(*self.sums.values()).because("These are the centred sums above."),
+                r.known(*self._expansions).because("These are the centred sums above."),
             )
             for k in others
         ]
         return [*eliminate(centred, slopes), intercept]
+
+    def _totals(self) -> r.Rule:
+        """Σx_i becomes n x̄."""
+        model, count = self._model, self._count
+        totals = (
+            Relation(model.summed(product(self._weight, column)), "=", product(count, mean))
+            for column, mean in self.means.items()
+        )
+        return r.known(*totals)
 
     def _name_statistics(self) -> None:
         model, work = self._model, self._work
@@ -57,7 +67,6 @@ class Centring:
             self.means[column] = work.define(Definition(Sym(name), mean), f"The {kind}mean.").left
         pairs = [*combinations_with_replacement(self._predictors, 2)]
         pairs += [(column, model.response) for column in self._predictors]
-        totals = r.fold(*(product(self._count, mean) for mean in self.means.values()))
         for first, second in pairs:
             deviations = (column - self.means[column] for column in (first, second))
             body = model.summed(product(self._weight, *deviations))
@@ -66,11 +75,12 @@ class Centring:
             )
             what = "squares" if first == second else "products"
             line = work.define(Definition(head, body), f"The {kind}sum of {what} about the mean.")
-            steps = [r.expand(), r.distribute_sums(), totals]
-            if self.sums:
+            steps = [r.expand(), r.distribute_sums(), self._totals()]
+            if self._expansions:
                 steps = [r.together(*steps, r.collect(), reason="Expand it in the same way.")]
-            line.chain().apply(steps, r.collect())
-            self.sums[first, second] = head
+            self._expansions.append(
+                Relation(line.chain().apply(steps, r.collect()).right, "=", head)
+            )
 
     def _label(self, column: Expr) -> str:
         """x in S_xy. Columns that have no letter of their own are numbered."""

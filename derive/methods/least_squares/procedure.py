@@ -71,8 +71,9 @@ def _in_sums(work: Working, model: SquaresModel) -> Estimator:
         _in_matrices(work, stacked(work, squares.model))
         return estimator
     by_estimate = {parameter.estimate: parameter for parameter in model.parameters}
-    for line in squares.solve():
-        line.result(by_estimate[line.left].given)
+    for place, line in enumerate(squares.solve()):
+        lettered = f"Here {listed(squares.letters)}." if squares.letters and not place else ""
+        line.result(by_estimate[line.left].given, lettered)
     squares.prove_minimum()
     estimator = squares.estimator()
     for line, moments in zip(squares.solutions, sampling(squares), strict=True):

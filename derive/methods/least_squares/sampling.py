@@ -11,7 +11,6 @@ from derive.methods.least_squares.sum_form import SumSquares
 from derive.notation.printer import latex
 from derive.steps import rules as r
 from derive.steps.dependence import depends_on
-from derive.steps.rules.rule import Rules
 from derive.steps.terms import Term, product, quotient, tidy, total
 from derive.steps.working import Chain, Working
 
@@ -38,15 +37,19 @@ def sampling(squares: SumSquares) -> list[tuple[Chain, Chain]]:
     work.context = work.context.defining(Definition(response, model.mean + noise))
     work.model(Relation(response, "=", model.mean + noise), "The model.")
     work.adopt(*forms)
-    return [_moments(work, form.left, list(multipliers.values())) for form in forms]
+    named = list(multipliers.values())
+    return [_moments(work, form.left, named, again=form is not forms[0]) for form in forms]
 
 
-def _moments(work: Working, estimate: Expr, multipliers: list[Expr]) -> tuple[Chain, Chain]:
-    def worked(moment: Expr, *steps: Rules) -> Chain:
+def _moments(
+    work: Working, estimate: Expr, multipliers: list[Expr], *, again: bool
+) -> tuple[Chain, Chain]:
+    def worked(moment: Expr, *steps: r.Rule) -> Chain:
         # Until the sums are put in, the steps hold for any fixed multipliers.
         work.set_aside(*multipliers)
         opened = r.unfold(estimate).because("The linear form above.").fine()
-        chain = work.chain(moment).apply(opened, steps)
+        at_once = r.together(opened, *steps, reason="The same steps as above.")
+        chain = work.chain(moment).apply(at_once if again else (opened, steps))
         work.restore(*multipliers)
         return chain.apply(r.evaluate_sums())
 

@@ -42,7 +42,8 @@ class SumSquares:
         self.model = model
         self._variables = tuple(variables) or model.symbols
         self._name = model.fresh(work.context, *map(Name, model.criterion_letters))
-        self.letters: list[Sym] = []
+        # The names given to columns, each with its formula.
+        self.letters: list[Relation] = []
         self.slopes: list[Chain] = []
         self.conditions: list[Equation] = []
         self.equations: list[Equation] = []
@@ -66,14 +67,14 @@ class SumSquares:
         if self.letters:
             mean = total(map(product, model.symbols, columns))
             self.model = replace(model, response=response, mean=mean, weight=weight)
-            work.set_aside(*self.letters)
+            work.set_aside(*(named.left for named in self.letters))
 
     def _lettered(self, column: Expr, letters: str) -> Expr:
         plain = isinstance(column, Sym) and column.indices
         if plain or not any(sym.indices for sym in free_symbols(column)):
             return column
         head = Sym(self.given.fresh(self.work.context, *map(Name, letters)), (self.model.index,))
-        self.letters.append(head)
+        self.letters.append(Relation(head, "=", column))
         self.work.require_value(column)
         return self.work.define(Definition(head, column), "A name for this column.").left
 
@@ -143,19 +144,22 @@ class SumSquares:
         name = model.fresh(work.context, Name("e"), Name("r"))
         fitted = Definition(Sym(name, (model.index,)), model.at(model.estimates, model.residual))
         residual = work.define(fitted, "The residual.").left
-        balances = [self._restated(line, residual) for line in self.conditions]
+        named = r.known(Relation(fitted.body, "=", residual))
+        balances = [self._restated(line, named) for line in self.conditions]
         # From here only the normal equations matter, and not what solves them.
         work.set_aside(*model.estimates)
-        minimum = self._moved(moves, residual, balances)
+        minimum = self._moved(moves, residual, named, balances)
         work.restore(*model.estimates)
         return minimum
 
-    def _restated(self, condition: Equation, residual: Expr) -> Equation:
-        restated = r.fold(residual).rewrite(condition.left, self.work.context)
+    def _restated(self, condition: Equation, named: r.Rule) -> Equation:
+        restated = named.rewrite(condition.left, self.work.context)
         line = Relation(restated, "=", ZERO)
         return replace(self.work.show(line, "A normal equation, in residuals."), supposed=True)
 
-    def _moved(self, moves: Sequence[Expr], residual: Expr, balances: list[Equation]) -> Chain:
+    def _moved(
+        self, moves: Sequence[Expr], residual: Expr, named: r.Rule, balances: list[Equation]
+    ) -> Chain:
         model = self.model
         best = self.criterion(model.estimates)
         moved = self.criterion([a + b for a, b in zip(model.estimates, moves, strict=True)])
@@ -175,8 +179,8 @@ class SumSquares:
             opened = r.together(r.expand(), r.distribute_sums(), r.expand(), r.collect(*moves))
             return total([fixed, opened.rewrite(cross, context), square])
 
-        regroup = r.together(r.expand(), r.group(*moves), r.fold(residual)).at(is_bracket)
-        named = f"Definition of ${latex(Sym(self._name))}$."
+        regroup = r.together(r.expand(), r.group(*moves), named).at(is_bracket)
+        defined = f"Definition of ${latex(Sym(self._name))}$."
         return self.work.chain(moved).apply(
             r.unfold(moved),
             regroup.because(f"Gather the terms that make up ${latex(residual)}$."),
@@ -184,7 +188,7 @@ class SumSquares:
             r.distribute_sums().fine(),
             r.Rule(split, reason="Split the cross term."),
             r.vanish(*balances).because("The normal equations make the cross terms zero."),
-            r.Rule(lambda expr, _: total([best, *by_degree(expr)[1:]]), reason=named).key(),
+            r.Rule(lambda expr, _: total([best, *by_degree(expr)[1:]]), reason=defined).key(),
             r.Rule(lambda *_: best, comparison=">=", reason="No square is negative."),
         )
 

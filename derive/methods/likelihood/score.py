@@ -66,10 +66,25 @@ def log_likelihood(work: Working, model: SampleModel) -> Chain:
             "Logs turn factors into terms, and bring exponents down."
         ),
     )
-    if model.links:
-        return line
-    collect = r.Rule(lambda expr, _: _collected(expr, model), reason="Collect like terms.")
-    return line.apply(r.distribute_sums().key(), collect)
+    if not model.links:
+        collect = r.Rule(lambda expr, _: _collected(expr, model), reason="Collect like terms.")
+        line = line.apply(
+            r.together(
+                r.distribute_sums(),
+                _totals_opened(model),
+                reason="Sum term by term, with the constants outside.",
+            ).key(),
+            collect,
+        )
+    # The derivatives start from this form, so that no proof takes the log of the product again.
+    work.adopt(line)
+    return line
+
+
+def _totals_opened(model: SampleModel) -> r.Rule:
+    """Σ(1 − x_i) as n − Σx_i, so that the equations hold one total of the data."""
+    opened = r.distribute_sums().at(lambda part: isinstance(part, Sum) and not model.varies(part))
+    return r.together(opened, r.Rule(lambda expr, _: total(signed_terms(expr)), reason=""))
 
 
 def _may_be_negative(column: Expr, model: SampleModel) -> bool:
@@ -136,7 +151,7 @@ def _derivative(
 def _tidied(expr: Expr, model: SampleModel, context: Context) -> Expr:
     """Constants outside the sums, like terms added up, and powers of one base merged."""
     parts = signed_terms(r.together(r.pull_constants(), r.sum_constants()).rewrite(expr, context))
-    opened = [piece for part in parts for piece in _outer_product(part)]
+    opened = [piece for part in parts for piece in _outer_product(part, model)]
     return _collected(total(_powers_merged(part.expr, model) for part in opened), model)
 
 
@@ -151,12 +166,13 @@ def _collected(expr: Expr, model: SampleModel) -> Expr:
     return total(factored(total(group)) if group[1:] else group[0] for group in groups.values())
 
 
-def _outer_product(term: Term) -> list[Term]:
-    """c(Σa + Σb) as cΣa + cΣb."""
+def _outer_product(term: Term, model: SampleModel) -> list[Term]:
+    """c(Σa + Σb) as cΣa + cΣb. A total of the data, such as n − Σx_i, stays whole."""
     for factor, power in term.powers:
-        if power == 1 and terms(factor)[1:] and any(isinstance(n, Sum) for n in walk(factor)):
+        summed = terms(factor)[1:] and any(isinstance(node, Sum) for node in walk(factor))
+        if power == 1 and summed and model.varies(factor):
             rest = term / Term.of(factor)
-            return [p for part in signed_terms(factor) for p in _outer_product(rest * part)]
+            return [p for part in signed_terms(factor) for p in _outer_product(rest * part, model)]
     return [term]
 
 
@@ -246,7 +262,7 @@ def _folded(slope: Expr, model: SampleModel, link: Definition) -> Expr:
         if not _calls(best, model):
             break
         ratio = atoms.of(slope) / atoms.of(factor).xreplace(meanings)
-        rest = atoms.tree(bounded(lambda: sympy.factor(sympy.expand(ratio))))  # noqa: B023
+        rest = atoms.tree(bounded(lambda: sympy.powsimp(sympy.factor(sympy.expand(ratio)))))  # noqa: B023
         if _calls(rest, model) < _calls(best, model):
             best = weights_first(
                 product(factor, common_factor_out(rest) if isinstance(rest, Add) else rest), model

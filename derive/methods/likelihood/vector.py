@@ -42,7 +42,7 @@ from derive.steps.dependence import mentions
 from derive.steps.record import Derivation, Estimator, Parameter
 from derive.steps.terms import Term, negated, product, zero_like
 from derive.steps.theorems import Theorem
-from derive.steps.working import Chain, Stated, Working
+from derive.steps.working import Chain, Equation, Stated, Working
 
 
 def vector_derivation(model: SampleModel) -> Derivation:
@@ -90,7 +90,6 @@ class _Regression:
         # Until the chain rule, the steps hold whatever the linear predictor stands for.
         work.set_aside(eta)
         whole = log_likelihood(work, self._model).result("log-likelihood")
-        work.adopt(whole)
         slope, weight = self._one_row(whole)
         self._require_scales(slope.right)
         gradient = self._gradient(whole, slope)
@@ -139,8 +138,8 @@ class _Regression:
         ((second,),) = hessian(work, self._model, first)
         work.restore(eta)
         return (
-            self._named(first.score[0].right, "A name for the slope.", "u", "r"),
-            self._named(negated(second), "And for minus the curvature.", "w", "c"),
+            self._named(first.score[0].right, "A name for the slope.", "u", "r").result("slope"),
+            self._named(negated(second), "And for minus the curvature.", "w", "c").result("weight"),
         )
 
     def _require_scales(self, slope: Expr) -> None:
@@ -181,16 +180,16 @@ class _Regression:
             Definition(Sym(slope.left.name, (), column.shape), column), "The slopes, as a column."
         )
 
-    def _diagonal(self, entry: Expr, reason: str, *letters: str) -> Expr:
+    def _diagonal(self, entry: Expr, reason: str, *letters: str) -> Equation:
         size = self._model.size
         head = Sym(self._model.unused(*map(Name, letters)), (), (size, size))
-        return self._work.define(Definition(head, call("diag", self._stacked(entry))), reason).left
+        return self._work.define(Definition(head, call("diag", self._stacked(entry))), reason)
 
     def _hessian(self, slope: Chain, weight: Chain) -> Expr:
         """Shows it and its sign. Gives minus the Hessian."""
         work, model, row = self._work, self._model, self._row
         work.section("Is it a maximum?")
-        weights = self._diagonal(weight.left, "The weights, on a diagonal.", "W", "C")
+        weights = self._diagonal(weight.left, "The weights, on a diagonal.", "W", "C").left
         curvature = product(self._design.T, weights, self._design)
         own = work.chain(Derivative(slope.left * row, self._beta.T)).apply(
             r.leading_to(-product(weight.left, row, row.T), "Chain rule again, for one row.")
@@ -262,7 +261,9 @@ class _Regression:
                 mean = mean_of_row(expected, model)
                 rule = r.leading_to(mean, "Expectation is linear. Put in the moments.")
                 work.chain(call("E", weight.left)).apply(rule)
-                weights = self._diagonal(mean, "The mean weights.", "M", "D")
+                weights = (
+                    self._diagonal(mean, "The mean weights.", "M", "D").result("mean weights").left
+                )
                 expected, curvature = mean, product(self._design.T, weights, self._design)
                 reason = "Minus the mean of the Hessian."
             if trial.failed:

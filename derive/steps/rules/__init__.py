@@ -62,7 +62,7 @@ from derive.steps.rules.matrices import (
     trace_of_identity,
     transposes,
 )
-from derive.steps.rules.naming import absorb, fold, substitute, unfold, vanish
+from derive.steps.rules.naming import absorb, fold, known, substitute, unfold, vanish
 from derive.steps.rules.pairs import all_pairs, split_diagonal
 from derive.steps.rules.presenting import (
     ascending,
@@ -130,6 +130,7 @@ __all__ = [
     "group",
     "independence",
     "invert_function",
+    "known",
     "leading_to",
     "linearity",
     "lowest_terms",

@@ -1,6 +1,7 @@
 """Rules that go between names and what they stand for, and that use earlier results."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import combinations
 
 from derive.algebra.equivalence import equivalent
@@ -118,14 +119,22 @@ def fold(*targets: Formula) -> Rule:
             expr = _replaced(expr, _multiple_of(target, context), found, tidily=True)
         return expr
 
-    def reason(before: Expr, _: Expr, context: Context) -> str:
+    return _recognising(folded)
+
+
+def _recognising(replaced: Callable[[Expr, Context, list[Relation]], Expr]) -> Rule:
+    @lru_cache(maxsize=4)
+    def outcome(expr: Expr, context: Context) -> tuple[Expr, list[Relation]]:
         found: list[Relation] = []
-        folded(before, context, found)
+        return replaced(expr, context, found), found
+
+    def reason(before: Expr, _: Expr, context: Context) -> str:
+        _, found = outcome(before, context)
         if quotable(found):
             return f"Since {listed(found)}."
         return f"Recognise {listed([relation.right for relation in found])}."
 
-    return Rule(lambda expr, context: folded(expr, context, []), reason=reason)
+    return Rule(lambda expr, context: outcome(expr, context)[0], reason=reason)
 
 
 def substitute(*lines: Known, backwards: bool = False) -> Rule:
@@ -148,6 +157,17 @@ def substitute(*lines: Known, backwards: bool = False) -> Rule:
         return "Substitute the result above."
 
     return Rule(lambda expr, context: replaced(expr, context, []), reason=reason, premises=lines)
+
+
+def known(*identities: Relation) -> Rule:
+    """Like `fold`, and quicker, where the way in which each part is spelt is known."""
+
+    def replaced(expr: Expr, _: Context, found: list[Relation]) -> Expr:
+        for identity in identities:
+            expr = _replaced(expr, _spelt_as(identity.left, identity.right), found, tidily=True)
+        return expr
+
+    return _recognising(replaced)
 
 
 def vanish(*lines: Known) -> Rule:

@@ -9,6 +9,7 @@ from derive.core.expr import (
     Add,
     Call,
     Expr,
+    Neg,
     Relation,
     Sum,
     as_expr,
@@ -16,6 +17,7 @@ from derive.core.expr import (
     terms,
 )
 from derive.core.tree import free_symbols, fresh_index, substitute, walk
+from derive.steps.rational import sign_absorbed
 from derive.steps.rules.rule import Rule, listed, on_each_part, quotable, remembered_value
 from derive.steps.terms import (
     Term,
@@ -106,6 +108,8 @@ def _value(node: Sum, context: Context) -> Expr:
     value = everywhere(
         remembered_value(node, context), lambda part: tidy(part) if isinstance(part, Sum) else part
     )
+    if isinstance(value, Neg):
+        value = sign_absorbed(Term.of(value), set()).expr
     return node if spelling(value) == spelling(node) else value
 
 
