@@ -136,6 +136,7 @@ def log(algebra: Algebra, argument: Scalar) -> Scalar:
     """log|argument|."""
     if argument.is_zero:
         raise UndefinedError("a logarithm is taken of zero")
+    root_power(algebra, argument, Fraction(1))  # so that exp can put the factors together again
     total = algebra.field.zero
     for factor, times in _prime_factors(argument):
         total += _log_of_factor(algebra, factor) * times

@@ -44,6 +44,8 @@ def worked_out(algebra: Algebra, expr: Ranged) -> Matrix | Scalar:
         if total.is_scalar and algebra.signs.is_nonnegative(high - low + 1):
             algebra.signs.learn_sum(total.scalar, body.scalar, high - low + 1)
         return total
+    if not body.is_scalar:
+        raise OutOfReachError("only a sum can run over matrices")
     if isinstance(expr, Extreme):
         return algebra.atom(Extreme(body.expr, index, low.expr, high.expr, expr.which))
     return _product(algebra, body.scalar, index, low, high)

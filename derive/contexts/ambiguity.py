@@ -1,5 +1,6 @@
 """Input that is refused, because the only reading open to us may not be the author's."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -10,7 +11,7 @@ from derive.core.shapes import shape_of
 from derive.core.tree import walk
 from derive.notation.glossary import Glossary
 from derive.notation.printer import pretty
-from derive.notation.syntax import Chain
+from derive.notation.syntax import Chain, Group, items_in
 from derive.notation.usage import usage_of
 
 _COLUMNS = ("x", "y", "epsilon")
@@ -19,7 +20,9 @@ _COLUMNS = ("x", "y", "epsilon")
 def require_one_spelling(formula: Chain, context: Context) -> None:
     """Whoever writes both Xᵢ and xᵢ, or xₜ and yₜ in an autoregression, means two things."""
     glossary, spellings = Glossary(context), dict[tuple[Name, int], Name]()
-    for mention in usage_of([formula]).mentions:
+    groups = (item.core for item in items_in(formula) if isinstance(item.core, Group))
+    given = usage_of(part for group in groups for part in group.given)  # as in E[Yᵢ | Xᵢ = xᵢ]
+    for mention in Counter(usage_of([formula]).mentions) - Counter(given.mentions):
         name, indices = mention.name, int(bool(mention.subscript))
         target = glossary.standard(name, indices)
         if target.base not in _COLUMNS or not (indices or name.accent):

@@ -61,6 +61,9 @@ TRUE = [
     case(r"\sum_{k=1}^n k a^k = a(1 - (n + 1)a^n + n a^{n+1})/(1 - a)^2"),
     case(r"\sum_{k=0}^\infty k^2/2^k = 6"),
     case(r"-1 \le \rho_k \le 1"),
+    case(r"E[Y_i \mid X_i = x_i] = \beta_0 + \beta_1 x_i"),
+    case(r"\exp(\log((1 + a)/(1 - a))) = (1 + a)/(1 - a)"),
+    case("p/(1 - p) = e^t", assume=r"\log(p/(1 - p)) = t"),
 ]
 FALSE = [
     case("B = B'", assume="A symmetric and B idempotent"),
