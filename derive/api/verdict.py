@@ -11,7 +11,7 @@ from derive.notation.printer import latex
 from derive.prove.checking import check_claim
 from derive.render.page import Heading, Page
 from derive.render.pages.derivation import condition_text, derivation_page
-from derive.render.pages.verdict import headline, reason_text, verdict_page
+from derive.render.pages.verdict import headline, verdict_page, worded
 from derive.render.writers.terminal import plain
 from derive.steps.record import Detail
 
@@ -74,16 +74,17 @@ class Verdict(Result):
     def to_dict(self) -> dict[str, Any]:
         record, example = self.record, self.record.counterexample
         claim, proof = record.claim, self.derivation if self.shows_steps else None
+        readings = (worded(record, words) for words in claim.readings)
         return {
             "verdict": record.outcome,
             "scope": record.scope,
             "summary": headline(record),
             "read_as": latex(claim.links),
             "context": claim.context.name,
-            "conventions": list(map(plain, (*claim.context.conventions, *claim.readings))),
+            "conventions": list(map(plain, (*claim.context.conventions, *readings))),
             "conditions": [plain(condition_text(fact)) for fact in record.conditions],
             "link": None if record.link is None else record.link + 1,
-            "reason": plain(reason_text(record)) or None,
+            "reason": plain(worded(record, record.reason)) or None,
             "counterexample": example
             and {
                 "values": dict(example.values),

@@ -27,6 +27,10 @@ class Part:
     cost: int
 
     @property
+    def starts_side(self) -> bool:
+        return self.cost == _RELATION
+
+    @property
     def is_outermost(self) -> bool:
         return self.cost <= _TERM
 
@@ -152,7 +156,7 @@ def _unicode_parts(text: str) -> list[Part]:
 
 
 def _sides(parts: Sequence[Part]) -> tuple[str, str]:
-    first = next((k for k, part in enumerate(parts) if k and part.cost == _RELATION), 0)
+    first = next((k for k, part in enumerate(parts) if k and part.starts_side), 0)
     texts = [part.text for part in parts]
     return "".join(texts[:first]).strip(), "".join(texts[first:]).strip()
 

@@ -16,7 +16,7 @@ from derive.render.page import Text, Verbatim
 from derive.render.pages.findings import p_value
 from derive.render.plots.choosing import plots_of
 from derive.render.plots.curves import factors_of
-from derive.worked.numerals import total
+from derive.worked.numerals import cancelled, total
 from derive.worked.request import Need, Request
 from derive.worked.sheet import Check, Sheet
 from numeric import jarque_bera, shapiro_wilk
@@ -163,7 +163,7 @@ def matrix_table(sheet: Sheet, corner: Text, names: Any, matrix: Any, more: Any 
 
 
 def coefficient_table(sheet: Sheet, fit: Any, more: dict[Text, Any] | None = None) -> None:
-    sheet.listing("", fit.names, {"Estimate": fit.coef, **(more or {})})
+    sheet.listing("", fit.names, {"Estimate": cancelled(fit.coef, fit.se), **(more or {})})
     sheet.record("coefficients", fit.coef)
 
 

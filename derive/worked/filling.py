@@ -18,10 +18,12 @@ from derive.core import expr as tree
 from derive.core.expr import Expr
 from derive.core.tree import children, map_children
 from derive.render.lines import in_unicode
-from derive.worked.numerals import MOST_DIGITS, is_short, numeral, total
+from derive.worked.numerals import MOST_DIGITS, cancelled, is_short, numeral, total
 from numeric.generated.logistic import probability
 
 LARGEST_MATRIX = 4
+# An ill-conditioned matrix cancels in earnest, so its entries keep more digits than a total.
+_KEPT = 1e-5
 _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "exp": np.exp, "log": np.log, "sqrt": np.sqrt, "abs": np.abs, "cos": np.cos, "tanh": np.tanh,
     "atanh": np.arctanh, "expit": probability, "det": np.linalg.det,
@@ -129,6 +131,9 @@ class Known:
 def as_tree(value: Any, digits: int) -> Expr:
     if np.ndim(value) == 0:
         return numeral(float(value), digits)
+    if len(value) == value.shape[1]:  # An entry of a square is measured against the diagonal.
+        sizes = np.sqrt(np.abs(value.diagonal()))
+        value = cancelled(value, _KEPT * np.outer(sizes, sizes))
     return tree.Grid(tuple(tuple(numeral(cell, digits) for cell in row) for row in value.tolist()))
 
 
@@ -142,7 +147,9 @@ def can_be_shown(value: Any) -> bool:
 
 
 def _times(first: Any, second: Any) -> Any:
-    return first @ second if np.ndim(first) == np.ndim(second) == 2 else first * second
+    if np.ndim(first) == np.ndim(second) == 2:
+        return cancelled(first @ second, _KEPT * np.abs(first) @ np.abs(second))
+    return first * second
 
 
 def _power(base: Any, exponent: Any) -> Any:

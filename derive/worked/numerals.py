@@ -16,6 +16,7 @@ _LONGEST_EXACT = 10
 _MOST_DECIMALS = 6
 # What float64 arithmetic may have done to a number that has few digits.
 _NOISE = 1e-13
+_CANCELLED = 1e-10
 
 
 def are_equal(value: Any, other: Any) -> Any:
@@ -87,11 +88,15 @@ def in_column(values: Sequence[float], *, each: bool = False) -> list[str]:
     return [text.replace("-", "−") for text in texts]
 
 
+def cancelled(value: Any, size: Any) -> Any:
+    """0 in place of what is only the rounding error of terms of this size."""
+    return np.where(np.abs(value) < _CANCELLED * size, 0.0, value)[()]
+
+
 def total(terms: Any) -> Any:
     """The sum over the rows, which is 0 if the terms cancel to within their rounding.
 
     NaN marks a row that has no term, as the first has no lag.
     """
-    found = np.nansum(terms, axis=0)
-    is_noise = np.abs(found) < 1e-10 * np.nansum(np.abs(terms), axis=0)
-    return np.where(np.isnan(terms).all(axis=0), np.nan, np.where(is_noise, 0.0, found))[()]
+    found = cancelled(np.nansum(terms, axis=0), np.nansum(np.abs(terms), axis=0))
+    return np.where(np.isnan(terms).all(axis=0), np.nan, found)[()]

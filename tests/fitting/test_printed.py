@@ -86,3 +86,10 @@ def test_rounding_error_of_a_large_fit_refutes_nothing():
 
 def test_an_unrelated_figure_gets_no_diagnosis():
     assert diagnosis(Decimal("4817.2"), Fraction("2531.53")) == ""
+
+
+def test_dollar_signs_in_names_stay_text():
+    data = {"cost $": [1, 2, 3, 5], "price $": [2, 3, 5, 9]}
+    verdict = derive.verify("b_1 = 1.8", data=data, model="`price $` ~ `cost $`")
+    assert "`price $` ~ `cost $`" in str(verdict)
+    assert "`price $` ~ `cost $`" in " ".join(verdict.to_dict()["conventions"])

@@ -191,3 +191,20 @@ def test_the_command_marks(capsys):
 def test_a_number_may_be_whole_or_have_a_decimal_comma(answer, outcome):
     question = NumberQuestion("SSE", Num(Fraction(0)), Fraction("2531.53"), is_exact=True)
     assert marked(question, answer).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("topic", "seed"),
+    [
+        ("polynomial", 1),
+        ("ols-covariance", 1),
+        ("grouped-logistic", 1),
+        ("logistic", 2),
+        ("irls", 3),
+        ("multinomial", 3),
+        ("r-squared", 1),
+    ],
+)
+def test_solutions_show_no_rounding_noise_and_no_empty_naming(topic, seed):
+    text = str(derive.exercise(topic, seed=seed).solutions)
+    assert not re.search(r"e-1\d|10⁻¹[⁰¹²³⁴⁵⁶⁷⁸⁹]|\b([xy]) is \1\b", text)

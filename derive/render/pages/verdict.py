@@ -41,9 +41,9 @@ def headline(verdict: Verdict) -> str:
     return titles[verdict.scope][verdict.outcome == "refuted"]
 
 
-def reason_text(verdict: Verdict) -> Text:
-    """The algebra's reasons are prose with maths; one about data may quote a user's column."""
-    return verdict.reason if verdict.scope == "general" else Verbatim(verdict.reason)
+def worded(verdict: Verdict, words: str) -> Text:
+    """The algebra writes prose with maths; words about data may quote a user's column."""
+    return words if verdict.scope == "general" else Verbatim(words)
 
 
 def _for_all(claim: Claim) -> str:
@@ -68,7 +68,10 @@ def verdict_page(verdict: Verdict, proof: Sequence[Block] = ()) -> Page:
             Callout(Verbatim(f"{mended} {repair.edit}"), (_chain(repair.links),), "result")
         )
     blocks += map(Prose, verdict.remarks)
-    if notes := (*claim.context.conventions, *map(_sentence, claim.readings)):
+    if notes := (
+        *claim.context.conventions,
+        *(worded(verdict, _sentence(r)) for r in claim.readings),
+    ):
         name = claim.context.name
         blocks += Heading(f"Context: {name}" if name else "Conventions", 2), Items(notes)
     return Page("Verdict", tuple(blocks))

@@ -76,9 +76,11 @@ def _block(block: Block) -> str:
 
 def _inline(text: Text) -> str:
     markup = "".join(map(_span, spans(text)))
-    # A browser would break the line between a formula and the comma after it.
+    # A browser would break the line between a formula and its punctuation.
     return re.sub(
-        r"(<math>(?:(?!</math>).)*</math>[.,;:)]+)", r'<span class="word">\1</span>', markup
+        r"(\(?<math>(?:(?!</math>).)*</math>[.,;:)]+|\(<math>.*?</math>)",
+        r'<span class="word">\1</span>',
+        markup,
     )
 
 
@@ -99,6 +101,8 @@ def _span(span: blocks.Span) -> str:
 
 
 def _maths(latex: str, *, display: bool = False) -> str:
+    # Chromium does not enlarge a bracket that carries an exponent by itself.
+    latex = re.sub(r"\\biggr[)\]](?=[\^'])", r"{\g<0>{}}", latex)
     return mathml(latex, display=display) or f"<code>{escape(latex)}</code>"
 
 
@@ -154,20 +158,28 @@ def _step(line: Line, left: str, *, starts: bool, toggle: str = "") -> str:
 
 
 def _terms(latex: str) -> str:
-    """The browser wraps between terms, and inside one only if that is too wide by itself."""
-    terms: list[list[str]] = []
+    """The browser wraps at a relation sign; failing that between terms, and then inside one."""
+    sides: list[list[list[str]]] = []
     for part in _parts(latex):
+        if part.starts_side:
+            sides.append([])
         if part.is_outermost:
-            terms.append([])
-        terms[-1].append(part.text)
-    return f'<span class="terms">{"".join(map(_term, terms))}</span>'
+            sides[-1].append([])
+        sides[-1][-1].append(part.text)
+    if len(sides) == 1:
+        return _wrapping(map(_term, sides[0]))
+    return _wrapping(_wrapping(map(_term, side)) for side in sides)
+
+
+def _wrapping(pieces: Iterable[str]) -> str:
+    return f'<span class="terms">{"".join(pieces)}</span>'
 
 
 def _term(parts: list[str]) -> str:
     whole = parts[0] + "".join(part.removeprefix("{}") for part in parts[1:])
     if len(parts) == 1 or latex_width(whole) <= _PHONE:
         return _maths(whole, display=True)
-    return f'<span class="terms">{"".join(_maths(part, display=True) for part in parts)}</span>'
+    return _wrapping(_maths(part, display=True) for part in parts)
 
 
 def _table(table: Table) -> str:

@@ -159,10 +159,11 @@ def two_by_three(random: Random) -> Sample:
 def _counts(random: Random, outcomes: tuple[int, ...]) -> Sample:
     """The cells are the constants a, b, c, …, row by row."""
     total, width = random.choice((20, 25, 30, 40, 50)), len(outcomes)
-    rows = []
-    for _ in range(2):
+    rows: list[list[int]] = []
+    while len(rows) < 2:
         cuts = sorted(random.sample(range(5, total - 4, random.choice((2, 5))), width - 1))
-        rows.append([b - a for a, b in zip([0, *cuts], [*cuts, total], strict=True)])
+        counts = [b - a for a, b in zip([0, *cuts], [*cuts, total], strict=True)]
+        rows += [counts] * (counts not in rows)  # Equal rows would leave no effect to find.
     columns = {f"y = {y}": [row[k] for row in rows] for k, y in enumerate(outcomes)}
     cells = dict(zip("abcdfg", rows[0] + rows[1], strict=False))
     return Sample({"x": [0, 1], **columns}, constants=cells, outcomes=outcomes)

@@ -9,7 +9,7 @@ from derive.data.cells import Floats
 from derive.render.page import Text, Verbatim
 from derive.worked import binding as bind
 from derive.worked.binding import Arrays, upright
-from derive.worked.numerals import total
+from derive.worked.numerals import cancelled, total
 from derive.worked.request import Need, Request
 from derive.worked.sheet import Sheet
 from numeric.generated import grouped_logistic as grouped
@@ -41,15 +41,18 @@ def _fitted(sheet: Sheet, request: Request, need: Need, *, counts: bool = False)
 
 
 def _iterations(sheet: Sheet, fit: Any) -> None:
+    sheet.say("Newton's steps are added until they are negligible.")
     path = np.array([at.theta for at in fit.iterates])
     columns: dict[Text, Any] = {r"$\ell$": [at.value for at in fit.iterates]}
-    columns |= dict(zip(map(Verbatim, fit.names), path.T, strict=True))
+    columns |= dict(zip(map(Verbatim, fit.names), cancelled(path, fit.se).T, strict=True))
     sheet.listing("Step", list(map(str, range(len(path)))), columns)
     sheet.record("iterations", path)
 
 
 def _estimates(sheet: Sheet, fit: Any, more: dict[Text, Any] | None = None) -> None:
-    bind.coefficient_table(sheet, fit, {"Std. error": fit.se, "$z$": fit.stat, **(more or {})})
+    bind.coefficient_table(
+        sheet, fit, {"Std. error": fit.se, "$z$": cancelled(fit.stat, 1), **(more or {})}
+    )
     sheet.record("standard errors", fit.se)
 
 
@@ -95,7 +98,6 @@ def logistic(sheet: Sheet, request: Request) -> None:
     )
     _bind_newton(sheet, data, np.zeros(len(fit.coef)))
     sheet.result("Newton step in matrices")
-    sheet.say("Steps are added until they are negligible.")
     _iterations(sheet, fit)
     sheet.say("At the maximum, the gradient is zero.")
     eta, p = _bind_newton(sheet, data, fit.coef)
@@ -169,7 +171,10 @@ def grouped_logistic(sheet: Sheet, request: Request) -> None:
     )
     sheet.forget("x_i")
     sheet.let(
-        {"c": _CORRECTION, r"\sum (y_i - m_i p_i) x_i": upright(total(X * upright(y - m * p)))}
+        {
+            "c": _CORRECTION,
+            r"\sum (y_i - m_i p_i) x_i": upright(total(X * upright(cancelled(y - m * p, m)))),
+        }
     )
     sheet.let({r"\sum m_i p_i (1 - p_i) x_i x_i'": -grouped.hessian(X, m, p, 1 - p)})
     sheet.result("empirical logit", "For the first group.", row=0)
@@ -195,7 +200,9 @@ def irls(sheet: Sheet, request: Request) -> None:
     columns = {"y_i": y, r"\eta_i": eta, "p_i": p, "w_i": w, "z_i": z, "w_i z_i": w * z}
     sheet.table(columns, untotalled=[r"\eta_i", "z_i"])
     step = numeric.ols(data.predictors, z, data.model.formula.intercept, weights=w)
-    sheet.let({"X'Wz": upright(X.T @ (w * z)), "b": upright(step.coef)})
+    sheet.let(
+        {"X'Wz": upright(total(X * upright(w * z))), "b": upright(cancelled(step.coef, fit.se))}
+    )
     sheet.result("weighted least squares")
     _iterations(sheet, fit)
     sheet.say("The weights at the maximum give the standard errors.")
@@ -221,6 +228,7 @@ def _of_classes(sheet: Sheet, request: Request, need: Need, family: str) -> tupl
     )
     _iterations(sheet, data.fit)
     _estimates(sheet, data.fit)
+    sheet.say("The fit gives each row a probability for each class.")
     shown = {f"p_{{i,{k}}}": column for k, column in enumerate(p.T[:7], 1)}
     own = np.log(p[np.arange(len(p)), data.y.astype(int)])
     sheet.table({"y_i": data.y + 1, **shown, r"\log p_{i,y_i}": own}, untotalled=["y_i"])
