@@ -54,6 +54,9 @@ PAIRS = [
     ("a S_{xx}", r"n \bar x^2", r"\bar x^2", "sample", GAMMA_MOMENTS),
     ("S_{xx}", "1", "n", "sample", [r"\bar x = 0", r"\sum x_i^2 = 1"]),
     (r"\int_0^a t^2 dt", "a^3/3", "a^3/2", None, []),
+    (r"E[\int_0^1 (t - x_1)^2 dt]", r"E[x_1^2] - \mu + 1/3", r"E[x_1^2] - \mu", "sample", []),
+    (r"E[\int_0^1 t |X| dt]", "E[|X|]/2", "E[|X|]/3", None, []),
+    (r"\int_0^1 \int_0^1 (u - t)^2 du dt", "1/6", "0", None, []),
     (r"\Gamma(a + 1)", r"a \Gamma(a)", r"\Gamma(a)", None, []),
     (r"\sum_{j=1}^\infty a^{2j}", "a^2/(1 - a^2)", "1/(1 - a^2)", None, ["-1 < a < 1"]),
     (r"Var(\sum X_i)", r"n \sigma^2", r"n^2 \sigma^2", "general", UNCORRELATED),
@@ -105,6 +108,17 @@ def test_a_fact_about_random_names_holds_at_every_outcome():
 def test_no_other_law_stands_in_for_a_named_one():
     found = trial("E[x^5] = 120", None, ["x ~ Exponential(1)"], thorough=True)
     assert (found.counterexample, found.agreements) == (None, 0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\int_0^1 E[(x_1 - t)^2] dt = E[x_1^2] - \mu + 1/3",
+        r"E[\frac{d}{d x_1} (x_1 E[x_1^2])] = E[x_1^2]",
+    ],
+)
+def test_what_is_held_fixed_outside_an_expectation_is_not_averaged(text):
+    assert trial(text, "sample", thorough=True).counterexample is None
 
 
 def test_data_on_which_a_side_is_undefined_are_skipped():

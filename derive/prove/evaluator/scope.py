@@ -301,10 +301,6 @@ class Scope:
     def _integral(self, node: e.Integral, bound: Bound) -> Value:
         """Exact for polynomials: the degree is found, and then as many points are interpolated."""
         low, high = self.number(node.low, bound), self.number(node.high, bound)
-
-        if self.glossary.mentions([node.body]).averages:
-            # It would average the variable too, which is a polynomial while the degree is found.
-            raise OutOfReachError("the integral of an expectation is not worked out")
         inside = replace(self, integrals_around=self.integrals_around + 1, outer=self.outer or self)
 
         def at(point: Scalar) -> Scalar:
@@ -348,7 +344,14 @@ class Scope:
             return matrices.diagonal_power(base, exponent)
         return matrices.matrix_power(base, whole(exponent))
 
+    def _would_be_averaged(self, key: Key) -> bool:
+        """Whether E would take for its own random term what is held fixed outside it."""
+        value = self.overrides[key]
+        return degree_of(value) > 0 or (isinstance(value, Dual) and key.name in self.glossary.laws)
+
     def _call(self, node: e.Call, bound: Bound) -> Value:
+        if node.function in e.MOMENTS and any(map(self._would_be_averaged, self.overrides)):
+            raise OutOfReachError("an expectation is integrated, or varied by a random term")
         if node.function == "E":
             return self.chance.mean(node.args[0], bound)
         if node.function in ("Var", "Cov"):
