@@ -57,6 +57,7 @@ PAIRS = [
     (r"E[\int_0^1 (t - x_1)^2 dt]", r"E[x_1^2] - \mu + 1/3", r"E[x_1^2] - \mu", "sample", []),
     (r"E[\int_0^1 t |X| dt]", "E[|X|]/2", "E[|X|]/3", None, []),
     (r"\int_0^1 \int_0^1 (u - t)^2 du dt", "1/6", "0", None, []),
+    (r"\sum_{t=1}^n \int_0^1 t dt", "n/2", "n (n + 1)/2", None, []),
     (r"\Gamma(a + 1)", r"a \Gamma(a)", r"\Gamma(a)", None, []),
     (r"\sum_{j=1}^\infty a^{2j}", "a^2/(1 - a^2)", "1/(1 - a^2)", None, ["-1 < a < 1"]),
     (r"Var(\sum X_i)", r"n \sigma^2", r"n^2 \sigma^2", "general", UNCORRELATED),

@@ -302,9 +302,11 @@ class Scope:
         """Exact for polynomials: the degree is found, and then as many points are interpolated."""
         low, high = self.number(node.low, bound), self.number(node.high, bound)
         inside = replace(self, integrals_around=self.integrals_around + 1, outer=self.outer or self)
+        unhidden = {name: value for name, value in bound.items() if name != node.index.name}
 
         def at(point: Scalar) -> Scalar:
-            return inside._with({Key(node.index.name): point}, self.level).number(node.body, bound)
+            varied = inside._with({Key(node.index.name): point}, self.level)
+            return varied.number(node.body, unhidden)
 
         try:
             shape = require_polynomial(at(variable_of_integral(self.integrals_around)))
