@@ -26,6 +26,7 @@ def correlate(
     counts: bool | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    missing: Any = None,
 ) -> "Correlation":
     """Measure the association between columns; by default between all that hold numbers.
 
@@ -41,7 +42,7 @@ def correlate(
     names = [] if columns is None else list(map(str, columns))
     if counts and getattr(getattr(data, "index", None), "name", None):
         data = data.reset_index()  # as pandas.crosstab labels its rows
-    table = read_table(data, names, decimal=decimal, sheet=sheet)
+    table = read_table(data, names, decimal=decimal, sheet=sheet, missing=missing)
     level = 0.95 if level is None else checked_share("level", level)
     question = Question(method, level, rho, bool(yates), weights, bool(counts))
     return Correlation(associate(table, names, question))

@@ -72,6 +72,7 @@ class Derivation(Result):
         start: Mapping[str, float] | None = None,
         decimal: str | None = None,
         sheet: str | None = None,
+        missing: Any = None,
     ) -> "Estimated":
         """This derivation, followed by its estimates on a table.
 
@@ -79,7 +80,9 @@ class Derivation(Result):
         """
         from derive.api.lambdified import estimated_on
 
-        found = estimated_on(self, data, columns or {}, start, decimal=decimal, sheet=sheet)
+        found = estimated_on(
+            self, data, columns or {}, start, decimal=decimal, sheet=sheet, missing=missing
+        )
         return self._followed_by(found, data)
 
     def source_code(self) -> str:
@@ -170,10 +173,11 @@ def topic(
     penalty: float | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    missing: Any = None,
 ) -> Derivation:
     """A topic of the catalogue, derived step by step, and with `data` worked through on them.
 
-    data, model, order, weights, start, levels, decimal, sheet: as for `fit`.
+    data, model, order, weights, start, levels, decimal, sheet, missing: as for `fit`.
         Without a model, one is chosen.
     at: the new point of `prediction`, such as {"mileage": 25}.
     penalty: the λ of `ridge`.
@@ -181,7 +185,7 @@ def topic(
     derivation = index.derivation_of(name)
     given = {
         "order": order, "weights": weights, "start": start, "levels": levels, "at": at,
-        "penalty": penalty, "decimal": decimal, "sheet": sheet,
+        "penalty": penalty, "decimal": decimal, "sheet": sheet, "missing": missing,
     }  # fmt: skip
     settings = {key: value for key, value in given.items() if value is not None}
     if data is None:

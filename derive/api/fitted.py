@@ -51,6 +51,7 @@ def fit(
     alpha: float | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    missing: Any = None,
 ) -> "Fit":
     """Fit an R formula, such as "depth ~ mileage", or an equation with starting values.
 
@@ -62,13 +63,12 @@ def fit(
     order, method: a series' order (1), and "yule-walker" (the default) or "least-squares".
     select: "backward", "forward" or "stepwise", by the `criterion` "aic", "bic" or "p" (`alpha`).
     decimal, sheet: a file's decimal mark, and a workbook's sheet, where they are in doubt.
+    missing: a word or a number that marks a missing value, such as "absent" or -99, or a list.
     """
     if _is_formula(data) and not _is_formula(formula):
         formula, data = data, formula  # The command takes the table first, as people may here.
-    options = Options(
-        family, start, weights, levels, order, method, select, criterion, alpha, decimal, sheet
-    )
-    return Fit(fit_model(formula, data, options))
+    options = Options(family, start, weights, levels, order, method, select, criterion, alpha)
+    return Fit(fit_model(formula, data, options, decimal=decimal, sheet=sheet, missing=missing))
 
 
 def _is_formula(given: object) -> bool:

@@ -71,7 +71,7 @@ def estimated_on(
     data: Any,
     given: Mapping[str, object],
     start: Mapping[str, float] | None,
-    **layout: str | None,
+    **layout: Any,
 ) -> Estimated:
     estimator, estimate = _estimator(derivation.record), Lambdified(derivation.record)
     if any(column.shape for column in estimator.columns):

@@ -110,14 +110,15 @@ def verify(
     model: object = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    missing: object = None,
     steps: bool = False,
 ) -> Verdict:
     """Prove or refute an equation, an inequality or a chain, in LaTeX, plain text or SymPy.
 
     `context` gives the standard names their meaning, and is inferred if left out. `let` defines
     names and `assume` adds facts. With `data` and `model`, printed numbers are checked on the data;
-    `model` is a formula, or a result of `derive.fit`, and `decimal` and `sheet` are as there.
-    With `steps`, a proof is shown line by line.
+    `model` is a formula, or a result of `derive.fit`, and `decimal`, `sheet` and `missing` are as
+    there. With `steps`, a proof is shown line by line.
     """
     if data is None and model is None:
         return Verdict(check_claim(claim, context=context, let=let, assume=assume), steps)
@@ -133,5 +134,6 @@ def verify(
             assume=assume,
             decimal=decimal,
             sheet=sheet,
+            missing=missing,
         )
     )

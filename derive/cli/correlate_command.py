@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
+from derive.cli.options import LAYOUT, picked
 from derive.cli.table_options import add_table_argument, chosen
 
 if TYPE_CHECKING:
@@ -30,6 +31,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> "Result":
     from derive.api.correlation import correlate
 
-    keys = ("method", "level", "rho", "yates", "weights", "counts", "decimal", "sheet")
-    options = {key: value for key in keys if (value := getattr(arguments, key)) is not False}
+    given = picked(arguments, f"method level rho yates weights counts {LAYOUT}")
+    options = {key: value for key, value in given.items() if value is not False}
     return chosen(correlate(arguments.table, arguments.columns or None, **options), arguments)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from derive.cli.lists import read_bins, read_levels, read_rows, read_start
-from derive.cli.options import add_plot_option, picked
+from derive.cli.options import LAYOUT, add_plot_option, picked
 from derive.cli.table_options import add_table_argument, chosen
 from derive.core.errors import DeriveError
 
@@ -89,7 +89,7 @@ def run(arguments: Namespace) -> "Result":
         arguments.table,
         start=read_start(arguments.start) if arguments.start else None,
         levels=read_levels(arguments.levels, arguments.formula) if arguments.levels else None,
-        **picked(arguments, "family weights order method select criterion alpha decimal sheet"),
+        **picked(arguments, f"family weights order method select criterion alpha {LAYOUT}"),
     )
     return chosen(result.including(*_analyses(result, arguments)), arguments)
 
@@ -99,7 +99,7 @@ def _formula_wanted(arguments: Namespace) -> str:
     from derive.data.reading import read_table
     from derive.data.table import quoted
 
-    table = read_table(arguments.table, **picked(arguments, "decimal sheet"))
+    table = read_table(arguments.table, **picked(arguments, LAYOUT))
     names = listing(quoted(name) for name in table.names if name)
     return f'Give a formula, such as "y ~ x + z". The columns of {table.source} are {names}.'
 

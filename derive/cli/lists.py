@@ -47,7 +47,7 @@ def read_bins(text: str) -> int | list[float]:
 
 
 def read_rows(texts: list[str], option: str) -> str | dict[str, list[str]]:
-    if len(texts) == 1 and "=" not in texts[0]:
+    if len(texts) == 1 and not re.search(r"=|^[-\d.,]*\d$", texts[0]):
         return texts[0]
     columns: dict[str, list[str]] = {}
     for text in texts:

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from derive.api.derivation import Derivation
 from derive.api.result import Result
 from derive.cli.lists import read_assignments, read_start
-from derive.cli.options import add_assume_option, add_layout_options, picked
+from derive.cli.options import LAYOUT, add_assume_option, add_layout_options, picked
 from derive.core.errors import DeriveError
 
 
@@ -31,7 +31,7 @@ def add_model_arguments(parser: ArgumentParser, model: str, params: str) -> None
 
 def with_estimates(derivation: Derivation, arguments: Namespace) -> Result:
     if arguments.data is None:
-        if any(picked(arguments, "columns start decimal sheet").values()):
+        if any(picked(arguments, f"columns start {LAYOUT}").values()):
             raise DeriveError("These options say how to run the estimator. Give --data too.")
         return derivation
     columns = read_assignments(arguments.columns, "--columns") if arguments.columns else {}
@@ -39,5 +39,5 @@ def with_estimates(derivation: Derivation, arguments: Namespace) -> Result:
         arguments.data,
         columns={name: ",".join(parts) for name, parts in columns.items()},
         start=read_start(arguments.start) if arguments.start else None,
-        **picked(arguments, "decimal sheet"),
+        **picked(arguments, LAYOUT),
     )

@@ -7,6 +7,8 @@ from typing import Any, NoReturn
 
 from derive.render.formats import FORMATS, format_named
 
+LAYOUT = "decimal sheet missing"
+
 
 class FormulaParser(ArgumentParser):
     """Takes `-x + 1` or `-h_ii` for a formula, where argparse would see an unknown option."""
@@ -97,6 +99,12 @@ def add_layout_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("reading the table")
     group.add_argument("--decimal", metavar="MARK", help=". or , where numbers are ambiguous")
     group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+    group.add_argument(
+        "--missing",
+        action="append",
+        metavar="MARK",
+        help="a word or a number that marks a missing value, such as -99; may be repeated",
+    )
 
 
 def add_data_options(parser: ArgumentParser) -> None:

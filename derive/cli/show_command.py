@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from derive.api.derivation import Derivation, topic
 from derive.cli.lists import read_assignments, read_levels, read_start
-from derive.cli.options import add_data_options, add_plot_option, picked
+from derive.cli.options import LAYOUT, add_data_options, add_plot_option, picked
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,5 +26,5 @@ def run(arguments: Namespace) -> Derivation:
         start=read_start(arguments.start) if arguments.start else None,
         levels=read_levels(arguments.levels, arguments.model or "") if arguments.levels else None,
         at=read_assignments(arguments.at, "--at") if arguments.at else None,
-        **picked(arguments, "data model order weights penalty decimal sheet"),
+        **picked(arguments, f"data model order weights penalty {LAYOUT}"),
     )

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from derive.api.result import Result
-from derive.cli.options import add_data_options, add_reading_options, picked
+from derive.cli.options import LAYOUT, add_data_options, add_reading_options, picked
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,5 +18,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> Result:
     from derive.api.verdict import verify
 
-    names = "context let assume data model decimal sheet steps"
+    names = f"context let assume data model steps {LAYOUT}"
     return verify(arguments.claim, **picked(arguments, names))

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import Literal, TypeAlias
@@ -180,6 +180,20 @@ class Columns:
 
     def _taken(self, index: int, rows: Indices) -> Cells:
         return self[index].take(rows)
+
+
+def blanked(cells: Cells, marks: Sequence[str]) -> Cells:
+    """The cells without those that are one of `marks`: a word in any case, or a number."""
+    words = {mark.casefold() for mark in marks}
+    codes = [n.with_point or n.with_comma or 0.0 for n in map(read_number, marks) if n]
+    if isinstance(cells, NumberCells):
+        return replace(cells, values=np.where(np.isin(cells.values, codes), np.nan, cells.values))
+    mark = shown_mark(cells.numbers) or "."
+    kept = [
+        "" if text.casefold() in words or (number and number.value(mark) in codes) else text
+        for text, number in zip(cells.distinct, cells.numbers, strict=True)
+    ]
+    return replace(cells, distinct=kept)
 
 
 def text_cells(texts: Iterable[str]) -> TextCells:

@@ -12,7 +12,7 @@ from derive.data.cells import (
     read_number,
     tidy,
 )
-from derive.data.table import Table, name_key
+from derive.data.table import Table, name_key, without_unit
 
 HEADER_WITHIN = 100
 MOST_COLUMNS = 20_000
@@ -54,7 +54,7 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> Header 
         below = [k for k in range(index + 1, min(index + 21, len(rows))) if widths[k]]
         fitting = sum(widths[k] <= len(row) and len(rows[k]) >= widths[index] for k in below)
         heads = 2 * fitting >= len(below) > 0
-        matched = len(keys.intersection(map(name_key, filled)))
+        matched = len(keys.intersection(map(name_key, [*filled, *map(without_unit, filled)])))
         likeness = Likeness(
             heads and matched > 0,
             matched,

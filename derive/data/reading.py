@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 from derive.core.errors import DataError
 from derive.data.bundled import CREDITS, bundled_path
-from derive.data.cells import DecimalMark
+from derive.data.cells import DecimalMark, cell_text, tidy
 from derive.data.frames import table_in_memory
 from derive.data.table import Table
 from derive.data.totals import without_totals
@@ -21,11 +21,17 @@ _MARKS: dict[str | None, DecimalMark | None] = {None: None, ".": ".", ",": ","}
 
 
 def read_table(
-    data: Any, wanted: Sequence[str] = (), *, decimal: str | None = None, sheet: str | None = None
+    data: Any,
+    wanted: Sequence[str] = (),
+    *,
+    decimal: str | None = None,
+    sheet: str | None = None,
+    missing: object = None,
 ) -> Table:
     """Read a path, a bundled data set, "-" (standard input), a mapping or a data frame.
 
     The `wanted` columns settle which row of a file is the header and what separates its cells.
+    `missing` is a word or a number that marks a missing value, or a list of them.
     """
     if decimal not in _MARKS:
         raise DataError(f"The decimal mark is '.' or ',', not {decimal!r}.")
@@ -35,6 +41,11 @@ def read_table(
         table = _read_file(os.fspath(data), wanted, _MARKS[decimal], sheet)
     else:
         table = table_in_memory(data, _MARKS[decimal])
+    if missing is not None:
+        marks = missing if isinstance(missing, list | tuple | set) else [missing]
+        table = table.blanking([tidy(cell_text(mark)) for mark in marks])
+    if table.is_written:
+        table = without_totals(table)
     if not len(table):
         raise DataError(f"There are no rows of values in {table.source}.")
     return table
@@ -71,7 +82,7 @@ def _read_file(
         from derive.data.delimited import read_delimited
 
         table = read_delimited(raw, source, wanted, decimal)
-    return without_totals(replace(table, is_written=True, notes=(*credit, *table.notes)))
+    return replace(table, is_written=True, notes=(*credit, *table.notes))
 
 
 def _limited(file: BinaryIO, source: str) -> bytes:

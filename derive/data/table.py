@@ -3,9 +3,10 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +15,14 @@ from derive.core.errors import DataError
 from derive.core.wording import counted, listing
 from derive.data.cells import (
     MISSING,
+    Cells,
     Columns,
     DecimalMark,
     Floats,
     Indices,
     NumberCells,
     TextCells,
+    blanked,
     is_missing_number,
     number_label,
     read_number,
@@ -49,6 +52,11 @@ class Column:
 def name_key(name: str) -> str:
     """What is left of a column's name when case and spacing are set aside. R spaces with dots."""
     return re.sub(r"[\s_.]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
+
+
+def without_unit(name: str) -> str:
+    """`Weight (kg)` is also called Weight."""
+    return re.sub(r"(?<=\S) ?[(\[][^()\[\]]*[)\]]$", "", name)
 
 
 def as_levels(name: str, values: Floats) -> Column:
@@ -111,6 +119,8 @@ class Table:
             other for other in self._by_key if other.startswith(f"{key}_")
         ]
         hint = f" Did you mean {quoted(self.names[self._by_key[close[0]][0]])}?" if close else ""
+        if all(map(self.has, name.split() or [name])):
+            hint = " Is an operator missing?"
         named = listing(quoted(other) for other in self.names if other)
         raise DataError(
             f"There is no column {name} in {self.source}.{hint} Its columns are {named}."
@@ -140,6 +150,14 @@ class Table:
             f"({self.row_word}{'s' * (count > 1)} {places})."
         )
         return self.take(np.flatnonzero(~dropped)).noting(note)
+
+    def blanking(self, marks: Sequence[str]) -> "Table":
+        """The table with these words or numbers taken for missing values."""
+        made = (partial(self._blanked, k, marks) for k in range(len(self.names)))
+        return replace(self, cells=Columns(made)).noting(f"Read as missing: {listing(marks)}.")
+
+    def _blanked(self, index: int, marks: Sequence[str]) -> Cells:
+        return blanked(self.cells[index], marks)
 
     def noting(self, note: str) -> "Table":
         return replace(self, notes=(*self.notes, note))
@@ -182,7 +200,9 @@ class Table:
         for k, name in enumerate(self.names):
             if name:
                 found.setdefault(name_key(name), []).append(k)
-        return found
+        short = [name_key(without_unit(name)) for name in self.names]
+        uses = Counter(short)
+        return {key: [k] for k, key in enumerate(short) if key and uses[key] == 1} | found
 
     def _cell(self, name: str, cells: TextCells, code: int) -> str:
         text = cells.distinct[code]
@@ -202,8 +222,8 @@ class Table:
             if number is None and not is_missing_number(text):
                 raise DataError(
                     f"{self._cell(name, cells, code)}, but other cells of that column are numbers. "
-                    f"Correct it, or empty it if it is missing. If the column holds categories, "
-                    f"write factor({quoted(name)})."
+                    f"Correct it or, if it marks a missing value, give it to --missing (missing= "
+                    f"in Python). If the column holds categories, write factor({quoted(name)})."
                 )
             if number is not None:
                 if (value := number.value(mark)) is None:
@@ -260,7 +280,7 @@ class Table:
         if all(_DATE.match(text) for text in filled.values()):
             raise DataError(
                 f"{example}, a date or a time. Give it as a number, such as the days "
-                f"since the start. {advice}"
+                f"since the start, or leave it out of the model. {advice}"
             )
         units = [_WITH_UNIT.fullmatch(text) for text in filled.values()]
         # A few labels that recur, such as 2WD and 4WD, are levels.

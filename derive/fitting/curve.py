@@ -73,6 +73,9 @@ class Curve:
 def checked_start(statement: Statement, start: object, table: Table) -> dict[str, float]:
     assert statement.right
     used = names_in(statement.right)
+    for name in used:
+        if " " in name and not table.has(name):
+            raise ModelError(f"{name} is no column. Write a product as {name.replace(' ', '*')}.")
     if not (isinstance(start, Mapping) and start):
         unknown = [n for n in Variables(table).columns(statement.right) if not table.has(n)]
         if not unknown:

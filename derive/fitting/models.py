@@ -40,7 +40,7 @@ _WEIGHTS = "(weights)"
 
 @dataclass(frozen=True)
 class Options:
-    """What `derive.fit` takes besides the formula and the data."""
+    """What `derive.fit` takes besides the formula, the data and how to read them."""
 
     family: str | None = None
     start: Mapping[str, float] | None = None
@@ -51,16 +51,14 @@ class Options:
     select: str | None = None
     criterion: str | None = None
     alpha: float | None = None
-    decimal: str | None = None
-    sheet: str | None = None
 
 
-def fit_model(text: str, data: Any, options: Options | None = None) -> FittedModel:
+def fit_model(text: str, data: Any, options: Options | None = None, **layout: Any) -> FittedModel:
     options = options or Options()
     statement = parse_formula(text)
     family = _family(statement, options)
     wanted = statement.names() + ([options.weights] if isinstance(options.weights, str) else [])
-    table = read_table(data, wanted, decimal=options.decimal, sheet=options.sheet)
+    table = read_table(data, wanted, **layout)
     table, weight = _with_weights(table, options.weights)
     if family == "nonlinear":
         start = checked_start(statement, options.start, table)
@@ -102,7 +100,8 @@ def _family(statement: Statement, options: Options) -> str:
         family = "nonlinear"
     elif not statement.right and family != "ar":
         raise ModelError(
-            f"The formula needs a ~, as in {statement.left} ~ x. For a series, give the family ar."
+            f"The formula needs a ~, as in {statement.left} ~ x. For a series, add --family ar "
+            f'(family="ar" in Python).'
         )
     applies = {
         "start": family == "nonlinear",

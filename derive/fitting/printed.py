@@ -36,8 +36,7 @@ def check_on_data(
     context: Any = None,
     let: Any = None,
     assume: Any = None,
-    decimal: str | None = None,
-    sheet: str | None = None,
+    **layout: Any,
 ) -> Verdict:
     """`model` is a formula, or a result of `derive.fit`.
 
@@ -48,7 +47,7 @@ def check_on_data(
     if given is None and (data is None or model is None):
         raise ModelError('Give both the data and the model: --data tire --model "depth ~ mileage".')
     verdicts, errors = [], []
-    for fitted in [given] if given else _fits(model, data, context, decimal, sheet):
+    for fitted in [given] if given else _fits(model, data, context, layout):
         try:
             verdicts.append(_judged(claim, fitted, let, assume))
         except DeriveError as error:
@@ -62,13 +61,11 @@ def check_on_data(
     return best
 
 
-def _fits(
-    formula: str, data: Any, context: Any, decimal: str | None, sheet: str | None
-) -> list[FittedModel]:
+def _fits(formula: str, data: Any, context: Any, layout: dict[str, Any]) -> list[FittedModel]:
     statement, name = parse_formula(formula), getattr(context, "name", context)
     if statement.sign == "=":
         raise ModelError("Fit a nonlinear model with derive.fit first, and give that as the model.")
-    table = read_table(data, statement.names(), decimal=decimal, sheet=sheet)
+    table = read_table(data, statement.names(), **layout)
     if not statement.right or name in ("ar", "ar1", "ar2"):
         return [fit_model(formula, table, Options("ar", order=2 if name == "ar2" else 1))]
     if name is not None or bound_columns(statement.left):

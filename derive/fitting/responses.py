@@ -40,7 +40,7 @@ def measured_response(node: Node, variables: Variables) -> Response:
             family = "logistic" if len(levels) == 2 else "multinomial or ordinal"
             raise ModelError(
                 f"The response {part} holds categories ({listing(levels, 5)}), and least squares "
-                f"needs numbers. Try the family {family}."
+                f"needs numbers. Try --family {family} (family= in Python)."
             )
     columns = [variables.numbers(part) for part in parts]
     y = columns[0] if len(parts) == 1 else side_by_side(columns, len(variables.table))
@@ -76,7 +76,7 @@ def binomial_response(node: Node, variables: Variables, weights: Floats | None) 
     if len(classes) > 2:
         raise ModelError(
             f"{node} has {len(classes)} outcomes ({listing(classes, 5)}), and logistic regression "
-            f"needs two. Try the family multinomial, or ordinal if they have an order. "
+            f"needs two. Try --family multinomial, or ordinal if they have an order. "
             f"For counts, write cbind(successes, failures)."
         )
     y = outcome.values if trials is None else outcome.values * trials

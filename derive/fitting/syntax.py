@@ -26,7 +26,7 @@ start: test [(TILDE | EQUALS) test]
 ?crossed: signed | signed (COLON signed)+ -> chain
 ?signed: power | SIGN signed -> signed
 ?power: atom | atom POWER signed -> chain
-?atom: NAME -> name | NUMBER -> number | STRING -> string | "." -> dot | "(" test ")" -> group
+?atom: NAME+ -> name | NUMBER -> number | STRING -> string | "." -> dot | "(" test ")" -> group
      | NAME "(" argument ("," argument)* ")" -> call
 ?argument: test | NAME EQUALS test -> keyword
 
@@ -157,7 +157,7 @@ class _Builder(Transformer[Token, Statement]):
         return Signed("+" if str(parts[0]) == "+" else "-", parts[1])
 
     def name(self, parts: list[Token]) -> Node:
-        return Named(parts[0].strip("`"))
+        return Named(" ".join(part.strip("`") for part in parts))
 
     def number(self, parts: list[Token]) -> Node:
         return Number(str(parts[0]))
@@ -213,10 +213,7 @@ def _complaint(text: str, error: UnexpectedInput) -> str:
     elif at == len(text):
         advice = "It ends too soon."
     elif re.search(r"[\w)]\s*$", text[:at]) and re.match(r"[\w(]", text[at:]):
-        advice = (
-            "An operator is missing, or a name has spaces: write tread_depth, or in backticks "
-            "`tread depth`."
-        )
+        advice = "An operator is missing, or a name needs backticks, as `week 2` does."
     else:
         advice = "Write it like y ~ x + z, with backticks round a name that has other characters."
     start = max(0, at - 50)

@@ -36,7 +36,7 @@ def estimated(
     sources: Mapping[str, Node],
     constants: Sequence[str],
     data: Any,
-    **layout: str | None,
+    **layout: Any,
 ) -> tuple[Table, Findings]:
     """The rows that were used, and the estimates."""
     table = read_table(data, names_in(*sources.values()), **layout)

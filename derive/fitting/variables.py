@@ -13,7 +13,7 @@ from derive.core.errors import DataError, ModelError
 from derive.core.expr import Expr, Name, Sym
 from derive.core.wording import listing
 from derive.data.cells import Floats, cell_text, number_label, tidy
-from derive.data.table import LOGICAL, Column, Table, as_levels, name_key
+from derive.data.table import LOGICAL, Column, Table, as_levels
 from derive.fitting.arithmetic import ELEMENTARY, as_tree, evaluate
 from derive.fitting.syntax import Chain, Function, Label, Named, Node, Number, bare, names_in
 from numeric.extended import Extended, Values, rounded
@@ -130,8 +130,11 @@ class Variables:
         plain = bare(node)
         if isinstance(plain, Function) and plain.name in _FACTORS and plain.args:
             return self.levels.get(str(node)) or self._given_levels(plain.args[0])
-        key = name_key(plain.name) if isinstance(plain, Named) else None
-        return next((order for name, order in self.levels.items() if name_key(name) == key), ())
+        if not (isinstance(plain, Named) and self.table.has(plain.name)):
+            return ()
+        index = self.table.index(plain.name)
+        given = (name for name in self.levels if self.table.has(name))
+        return next((self.levels[name] for name in given if self.table.index(name) == index), ())
 
     def _categories(self, node: Node) -> Column:
         match plain := bare(node):

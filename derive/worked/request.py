@@ -36,7 +36,7 @@ class Request:
     topic: str
     data: Any
     model: str | None = None
-    # order, weights, start, levels, at, penalty, decimal and sheet, where they were given.
+    # order, weights, start, levels, at, penalty, decimal, sheet and missing, where they were given.
     settings: Mapping[str, Any] = field(default_factory=dict)
     # The model that was fitted in the end, in words, and the rows that it used.
     fitted: FittedModel | None = None
@@ -47,8 +47,8 @@ class Request:
     @cached_property
     def table(self) -> Table:
         wanted = parse_formula(self.model).names() if self.model else ()
-        decimal, sheet = map(self.setting, ("decimal", "sheet"))
-        return read_table(self.data, wanted, decimal=decimal, sheet=sheet)
+        layout = {name: self.setting(name) for name in ("decimal", "sheet", "missing")}
+        return read_table(self.data, wanted, **layout)
 
     def setting(self, name: str) -> Any:
         self._used.add(name)

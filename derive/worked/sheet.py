@@ -84,12 +84,14 @@ class Sheet:
             self._values.pop(key_of(name), None)
 
     def say(self, template: str, **words: Any) -> None:
-        """A paragraph. "Here x is <x>." is left out if the column's name is x."""
-        if naming := re.match(r"Here (\$\w\$ is <\w>( and )?)+\. ?", template):
-            pairs = re.findall(r"\$(\w)\$ is <(\w)>", naming[0])
-            if all((self.words | words)[key] == letter for letter, key in pairs):
-                template = template[naming.end() :]
-        if template:
+        """A paragraph. "$x$ is <x>" is left out of it if the column's name is x."""
+        for letter, name in (self.words | words).items():
+            if len(letter) == 1 and isinstance(name, str) and name == letter:
+                naming = rf"\$(?:{name}|\\mathbf{{{name}}})\$ is <{name}>"
+                template = re.sub(
+                    rf"{naming}(,? and |, (with mean )?)|,? and {naming}|{naming}", "", template
+                )
+        if template := re.sub(r"^Here \. ?", "", template):
             self.blocks.append(Prose(self.text(template, **words)))
 
     def interpret(self, template: str, **words: Any) -> None:

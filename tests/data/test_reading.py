@@ -285,3 +285,9 @@ def test_a_file_over_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(reading, "MOST_BYTES", 10)
     with pytest.raises(DataError, match="limit"):
         read(CLEAN)
+
+
+def test_marks_of_missing_values_are_matched_as_words_or_as_numbers(read):
+    table = read("x;y\n1,5;Absent\n-99,0;20\n0;-99\n", missing=["absent", -99])
+    np.testing.assert_array_equal(table.numbers("x"), [1.5, np.nan, 0])
+    np.testing.assert_array_equal(table.numbers("y"), [np.nan, 20, np.nan])

@@ -168,7 +168,10 @@ def test_a_high_power_keeps_its_digits():
         ("y ~ x + 2", "not a term"),
         ("y ~ (x + z", "brackets"),
         ("y ~ x +", "ends too soon"),
-        ("y ~ my x", "backticks"),
+        ("y ~ my x", "no column my x"),
+        ("y ~ x z", "an operator missing"),
+        ("y = a x", r"a\*x"),
+        ("y ~ week 2", "backticks"),
         ('y ~ "x"', "backticks, not quotes"),
         ("y ~ x:offset(z)", "a term of its own"),
         ("y ~ xx", "Did you mean x"),
@@ -207,3 +210,28 @@ def test_a_dot_or_an_underscore_stands_for_a_space():
 
 def test_the_table_may_come_first():
     assert derive.fit(DATA, "y ~ x").r2 == derive.fit("y ~ x", DATA).r2
+
+
+MARKS = {
+    "Exam score": [52, 61, "absent", 70, 77, 90],
+    "Study hours (h)": [1, 3, 4, 5, 8, -99],
+    "Group [term]": ["a", "b", "a", "b", "a", "a"],
+}
+
+
+def test_columns_are_named_with_their_spaces_and_without_their_units():
+    fit = derive.fit("Exam score ~ Study hours", MARKS, missing=["Absent", -99])
+    slope, intercept = np.polyfit([1, 3, 5, 8], [52, 61, 70, 77], 1)
+    assert fit.coef == pytest.approx([intercept, slope])
+    assert "Read as missing: Absent, -99" in str(fit)
+
+
+def test_levels_reach_a_column_under_either_of_its_names():
+    fit = derive.fit("`Study hours` ~ Group", MARKS, levels={"Group [term]": ["b", "a"]})
+    assert fit.terms == ["(Intercept)", "Groupa"]
+
+
+def test_a_name_that_two_units_share_is_neither_column():
+    table = {"y": [1, 2, 4], "w (before)": [1, 2, 3], "w (after)": [3, 1, 2]}
+    with pytest.raises(derive.DeriveError, match="no column w in"):
+        derive.fit("y ~ w", table)

@@ -187,3 +187,9 @@ def test_a_product_of_wide_matrices_is_in_view_on_a_desktop(tmp_path):
 def test_a_wide_matrix_is_shrunk_to_the_margin_in_latex(tmp_path):
     wide_matrices(10).save(tmp_path / "wide.tex")
     assert pdflatex(tmp_path / "wide.tex").count("123456.789") == 20
+
+
+def test_no_empty_formula_parts_a_relation_sign_from_its_left_side():
+    page = Shown(Page("Title", (Steps((Line("a = b + c"),)),))).render("html")
+    assert "<mo>=</mo>" in page
+    assert "<mrow></mrow></mrow></math>" not in page

@@ -109,7 +109,9 @@ def _maths(latex: str, *, display: bool = False) -> str:
 def _parts(latex: str) -> list[Part]:
     """Each part is set alone. An empty group keeps the space before its + or =."""
     first, *others = latex_parts(latex, _PHONE, _PRINTED)
-    return [first, *(Part("{}" + part.text, part.cost) for part in others)]
+    spaced = [Part("{}" + part.text, part.cost) for part in others]
+    # As a part of its own, an empty left side would take the room of a hanging indent.
+    return spaced if spaced and first.text.strip() == "{}" else [first, *spaced]
 
 
 def _inline_part(latex: str) -> str:
