@@ -88,7 +88,8 @@ def _builtin(resolver: Resolver, item: Item, following: Item | None, group: Grou
     is_marked = bool(item.scripts) and (bool(below) or text not in ("Phi", "psi"))
     if is_marked or is_factor or word.bold:
         return ""
-    if text == "t" and not any(resolver.glossary.shapes.values()):
+    is_r_code = "%*%" in resolver.text or "solve(" in resolver.text
+    if text == "t" and not (is_r_code or any(resolver.glossary.shapes.values())):
         return ""
     return _BRACKETED_ONLY.get(text, "")
 

@@ -63,7 +63,7 @@ def column(resolver: Resolver, cells: list[Expr], at: int) -> Expr:
     """The vector x₁, …, x_n, or one with every entry written."""
     if dots.DOTS not in cells:
         return Grid(tuple((cell,) for cell in cells))
-    found = dots.progression(cells[:-2], cells[-1]) if cells[-2:-1] == [dots.DOTS] else None
+    found = dots.progression(cells[:-2], cells[-1]) if cells[1:][-2:-1] == [dots.DOTS] else None
     if found and found[2] == ONE and found[4] == len(cells) - 2:
         body, index, _, high, _ = found
         return Stack(body, index, None, (high, ONE))
@@ -74,10 +74,14 @@ def table(resolver: Resolver, rows: tuple[tuple[Side, ...], ...], at: int) -> Ex
     cells = [listed_values(resolver, tuple(Chain((side,)) for side in row)) for row in rows]
     if not any(dots.DOTS in row for row in cells):
         return _grid(resolver, cells, at)
-    if len(cells) == 1:
-        return Transpose(column(resolver, cells[0], at))
     whole = _grid(resolver, cells, at)
     given = [list(each) for each in zip(*whole.rows, strict=True)]
+    if all(row[0] != dots.DOTS for row in cells):  # the dots run along the rows
+        return Transpose(_of_columns(resolver, cells, at))
+    return _of_columns(resolver, given, at)
+
+
+def _of_columns(resolver: Resolver, given: list[list[Expr]], at: int) -> Expr:
     columns = [
         None if set(each) == {ONE, dots.DOTS} else column(resolver, each, at) for each in given
     ]

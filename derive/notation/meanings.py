@@ -33,7 +33,9 @@ if TYPE_CHECKING:
     from derive.notation.resolver import Resolver
 
 MOMENTS = ("E", "Var", "Cov", "Corr", "SD")
-_ARITIES = {"Cov": (1, 2), "Corr": (2,), "binomial": (2,), "bias": (1, 2), "MSE": (1, 2)}
+_ARITIES = {"Corr": (2,), "binomial": (2,)} | dict.fromkeys(
+    ("Cov", "bias", "MSE", "crossprod"), (1, 2)
+)
 
 
 def decorated(resolver: Resolver, item: Item, function: str, args: list[Expr]) -> Expr:
@@ -50,11 +52,15 @@ def decorated(resolver: Resolver, item: Item, function: str, args: list[Expr]) -
     if any(script.mark not in "_^" for script in item.scripts) or word.accent not in ("", "hat"):
         raise resolver.fail(f"The mark on {function} has no known meaning.", item.at)
     value = _value(resolver, function, args, item.at)
-    if function in ("Corr", "sinh", "cosh", "bias", "MSE"):
+    if function in ("Corr", "sinh", "cosh", "bias", "MSE", "crossprod"):
         resolver.spend(sum(1 for _ in walk(value)), item.at)
     if below and function == "log":
         value = value if below.text == "e" else value / call("log", resolver.argument(below))
-    elif below and function != "trigamma" and not (function in MOMENTS and below.text == "theta"):
+    elif (
+        below
+        and function != "trigamma"
+        and not (function in (*MOMENTS, "bias", "MSE") and below.text in ("theta", "beta"))
+    ):
         raise resolver.fail(f"The subscript of {function} has no known meaning.", below.at)
     if word.accent and not (function in MOMENTS[1:] and _of_the_data(resolver, function, args)):
         value = _estimated(resolver, function, value, item.at)
@@ -96,6 +102,8 @@ def _value(resolver: Resolver, function: str, args: list[Expr], at: int) -> Expr
             return Pow(first, MINUS_ONE)
         case "transpose":
             return Transpose(first)
+        case "crossprod":
+            return Transpose(first) * args[-1]
         case "mean":
             return _mean(resolver, first)
         case "sinh":

@@ -7,6 +7,8 @@ from itertools import pairwise
 from derive.core.expr import Name
 from derive.notation.syntax import Chain, Group, Item, Script, Word, run_of, runs_in, top_level
 
+_LAST_TERMS = {(letter,) for letter in "pqmdDK"}
+
 
 @dataclass(frozen=True, slots=True)
 class Mention:
@@ -69,7 +71,13 @@ def usage_of(chains: Iterable[Chain]) -> Usage:
                     called.get(id(item)),
                 )
             )
+    marks = {"top"} | ({"T"} - usage.letters)  # of a transpose
+    usage.mentions = [m for m in usage.mentions if m.name.base not in marks]
+    has_dots = any(item.text == "dots" for item in items)
     for mention in usage.mentions:
+        if has_dots and mention.subscript in _LAST_TERMS:  # θ₁ + … + θ_p
+            usage.sequences.add(mention.name)
+            usage.limits.add(mention.subscript[0])
         if not mention.subscript and mention.name.base.isupper():
             usage.matrices.add(mention.name)
         elif mention.subscript[:1] and mention.subscript[0] in ("i", "j", "k", "n", "t"):

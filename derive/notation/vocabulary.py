@@ -27,7 +27,7 @@ FUNCTIONS = _spellings(
     binomial="choose binom", tr="tr Tr trace Trace", det="det Det", diag="diag Diag", norm="norm",
     Var="Var var VAR", Cov="Cov cov COV", Corr="Corr corr Cor cor", SD="SD sd Sd",
     bias="bias Bias", inv="inv solve", transpose="transpose", mean="mean", diff="diff",
-    Pr="Pr Prob",
+    Pr="Pr Prob", crossprod="crossprod",
 )  # fmt: skip
 # Known by name only, so that none is taken for a product of letters.
 UNSUPPORTED = _words(

@@ -63,7 +63,11 @@ def _as_rounded(relation: Relation) -> Relation:
 
 
 def interval_ends(left: str, right: str) -> list[str]:
-    """The two equations in a ± b = (low, high), or none."""
+    """The two equations in a ± b = (low, high) or in a ± b = c ± d, or none."""
+    if left.count("\\pm") == 1 == right.count("\\pm"):
+        pairs = zip(left.split("\\pm"), right.split("\\pm"), strict=True)
+        parts = [(a, b) for a, b in pairs if is_number(a) and is_number(b)]
+        return [f"{a} = {b}" for a, b in parts] if len(parts) == 2 else []
     centre, _, margin = left.partition("\\pm")
     ends = _INTERVAL.fullmatch(right)
     if not ends or not all(map(is_number, (centre, margin, *ends.groups()))):

@@ -45,6 +45,7 @@ def read_words(sentence: Sentence, scope: Scope, line: int) -> None:
         scope.suppose("normal", "normal", reach, line)
     if cues.INDEPENDENT.search(words):
         scope.suppose("independent", "independent", "paragraph", line)
+        scope.independent.update(*map(keys, _FORMULA.findall(sentence.text)))
     family = cues.FAMILY.search(words)
     is_sampling = scope.model is None or scope.model.kind == "sample"
     if family and is_sampling and re.search(r"distribut|sample|i\.?i\.?d|draw|independent", words):

@@ -13,7 +13,7 @@ from derive.notes import cues
 from derive.notes.claims import ChainState, Claims
 from derive.notes.doubts import Doubt
 from derive.notes.entries import Entry, folded, leaves
-from derive.notes.excuses import excuse
+from derive.notes.excuses import e_as_residual, excuse
 from derive.notes.findings import Ruling
 from derive.notes.links import Link
 from derive.notes.scope import Scope
@@ -81,6 +81,9 @@ class Definitions:
                         ruling, role="definition", reason="it agrees with the standard meaning"
                     )
             return ruling
+        if head.key == setting.model.noise == Name("e"):
+            if setting.attempt(link.text, (*setting.loose, e_as_residual(setting))).is_proved:
+                return self.define(link.left, link.right, link, setting)
         if not earlier and not self._is_defined(head, setting):
             return self._of_the_model(link, head, setting, chain)
         return self._differing(link, head, earlier, setting, chain)
@@ -221,7 +224,7 @@ class Definitions:
             return None
         if earlier and not earlier.echo and self._is_standard(head, setting):
             usual = setting.attempt(link.text, tuple(e for e in setting.loose if e is not earlier))
-            if usual.is_proved and earlier.doubtful | (not head.key.accent):
+            if usual.is_proved and (earlier.doubtful or earlier.tainted or not head.key.accent):
                 self.echo(link, setting)
                 return Ruling(
                     "definition", None, "it goes back to the standard meaning", usual.relation
@@ -333,6 +336,13 @@ class Definitions:
         """The author has given a standard name its standard meaning."""
         if head := head_of(link.left):
             self._record(link.text, head, link, setting.model.context.name)
+
+    def show_arguments(self, link: Link) -> None:
+        """In S(b) = e′e = (y − Xb)′(y − Xb), it is the last side that defines a function of b."""
+        entry = self.latest
+        if entry and entry.head and (names := set(entry.head.arguments)):
+            if names.isdisjoint(keys(link.left)) and names <= keys(link.right):
+                self._record(f"{link.sides[0]} = {link.right}", entry.head, link)
 
     def _record(self, text: str, head: Head, link: Link, echo: str = "") -> Entry:
         self.latest = Entry("let", text, head, link.line, self.scope.section, echo)

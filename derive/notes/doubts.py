@@ -187,8 +187,10 @@ def _in_the_standard_names(claim: Claim, setting: Setting, model: Glossary) -> I
     limits = {node.high for side in sides for node in walk(side) if isinstance(node, Sum)}
     if limits - {N} and any(use.name == N.name for use in reached(sides, claim.context)):
         yield Doubt("its sums do not all run to n", True)
-    if setting.scope.model and not setting.scope.model.understood and borrowed:
-        yield Doubt("the model equation was not understood", set(borrowed) <= _PLAIN_SUMMARIES)
+    has_width = not texts.isdisjoint(keys(setting.scope.width or "p"))
+    if setting.scope.model and not setting.scope.model.understood and (borrowed or has_width):
+        is_slight = set(borrowed) <= _PLAIN_SUMMARIES and not has_width
+        yield Doubt("the model equation was not understood", is_slight)
 
 
 def _in_the_law(claim: Claim, setting: Setting, *, trusted: bool) -> Iterator[Doubt]:

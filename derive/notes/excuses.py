@@ -85,8 +85,12 @@ def _unspoken(setting: Setting, text: str) -> Iterator[tuple[str, Entries]]:
     ):
         error = r"e = \epsilon" if setting.model.kind == "matrix" else r"e_i = \epsilon_i"
         yield "e is the error, not the residual", (Entry("let", error, Head(Name("e"), False)),)
+    if Name("e") in used and setting.model.noise == Name("e"):
+        yield "e is the residual, not the error", (e_as_residual(setting),)
     if setting.has_moments:
         yield "the distribution is normal", (assumption("normal"),)
+        if len(used & setting.scope.independent) > 1:
+            yield "its variables are independent", (assumption("independent"),)
     if setting.model.kind in ("matrix", "general", "logistic") or is_transposed(text):
         known = Glossary(folded(setting.model, setting.loose).context)
         square = [
@@ -103,6 +107,12 @@ def _unspoken(setting: Setting, text: str) -> Iterator[tuple[str, Entries]]:
                 "the matrices are symmetric",
                 tuple(assumption(f"{name} symmetric") for name in names),
             )
+
+
+def e_as_residual(setting: Setting) -> Entry:
+    """Where e is the model's error the residual is ê, but notes use one letter for both."""
+    text = r"e = \hat e" if setting.model.kind == "matrix" else r"e_i = \hat e_i"
+    return Entry("let", text, Head(Name("e"), False))
 
 
 def _with_hats(attempt: Attempt) -> Attempt | None:

@@ -47,6 +47,7 @@ _MARKDOWN_NOISE = re.compile(
     | <!-- .*? (?:-->|\Z)
     | <(?P<code>pre|code|script|style)\b [^<]*+ (?:<(?!/?(?P=code)) [^<]*+)*+ </(?P=code)>
     | \$`(?P<github>[^`\n]+)`\$
+    | (?P<leanpub>\{/?\$\$\})
     | \{\{<\s*include\s+(?P<included>[^\s>]+)\s*>\}\}
     | (?P<computed>(?<!`)(?P<ticks>`{1,3})(?!`) (?:[^\n]|\n(?!\s*\n)){1,2000}? (?P=ticks))
     | \]\((?:https?:|/|\#)[^\s()]*\)
@@ -82,6 +83,8 @@ def _quietened(found: re.Match[str]) -> str:
         kept = DIRECTIVE + parts["directive"] + "\n"
     elif parts.get("github"):
         kept = f"\\({parts['github']}\\)"
+    elif parts.get("leanpub"):
+        kept = "\\)" if "/" in found[0] else "\\("
     elif parts.get("included"):
         kept = f"\\input{{{parts['included']}}}"
     else:

@@ -35,7 +35,8 @@ class Proofreader:
         self.findings: list[Finding] = []
         self._roles = Roles()
         self._scope = self._roles.scope
-        self._chain: ChainState | None = None
+        self._displayed: ChainState | None = None
+        self._latest: tuple[Statement, ChainState] | None = None
         self._is_off = self._skips_next = False
         self._skipped_block: int | None = None
         # The author's letters for the row and for the number of rows, where they are not i and n.
@@ -110,11 +111,11 @@ class Proofreader:
     def _statement(self, said: Said, supposed: bool, beside_supposition: bool) -> list[Finding]:
         statement = said.statement
         sides = [self._in_usual_letters(respelt(side.text), statement) for side in statement.sides]
-        continued = not sides[0] and self._chain is not None
-        if continued and self._chain:
-            chain, sides[0] = self._chain, self._chain.sides[-1]
-        else:
-            chain = ChainState(sides[:1])
+        earlier = None if sides[0] else self._chain_before(said)
+        if earlier:
+            sides[0] = earlier.sides[-1]
+        chain = earlier or ChainState(sides[:1])
+        continued = len(chain.sides) > 1
         is_skipped = self._is_off or said.block == self._skipped_block
         findings = []
         for position, sign in enumerate(statement.signs):
@@ -140,9 +141,19 @@ class Proofreader:
         if chain.rulings and all(ruling.verdict == "proved" for ruling in chain.rulings):
             self._roles.solving.simplify(chain.sides[0], chain.sides[-1])
         self._scope.mentioned.update(*map(keys, sides))
-        if said.displayed or continued or self._chain is None:
-            self._chain = chain
+        self._latest = (statement, chain)
+        if said.displayed or continued or self._displayed is None:
+            self._displayed = chain
         return findings
+
+    def _chain_before(self, said: Said) -> ChainState | None:
+        """What a statement that starts with its sign goes on from. Words may part two displays."""
+        before = said.adjoins
+        if before and not before.signs:
+            return ChainState([self._in_usual_letters(respelt(before.sides[0].text), before)])
+        if self._latest and self._latest[0] is before:
+            return self._latest[1]
+        return self._displayed if said.displayed or said.statement.new_row else None
 
     def _link(self, link: Link, chain: ChainState) -> Ruling:
         roles = self._roles
@@ -160,6 +171,8 @@ class Proofreader:
         is_slip = ruling.verdict == "refuted"
         if is_slip:
             self._after_slip(link, chain)
+        if ruling.verdict == "proved" and link.position == 1:
+            roles.definitions.show_arguments(link)
         chain.trusted |= ruling.verdict == "proved" or (ruling.role, ruling.verdict) == (
             "definition",
             None,

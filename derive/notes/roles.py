@@ -27,6 +27,7 @@ from derive.notes.spelling import (
     is_plain_constant,
     keys,
     mentions,
+    numbers_its_parts,
     parsed,
     spells_out,
 )
@@ -34,7 +35,7 @@ from derive.notes.weighing import Setting
 
 _MOST_VALUES = 24
 _OPTIMUM = re.compile(r"(\\[a-z]+\*?\{ ?)*\\?arg\W*(\\[a-z]+\{)?(min|max)")
-_FULL_RANK = re.compile(r"(\\[a-z]+\{|\\)?rank\W+(left\()?(\\[a-z]+[ {])?X\W*(right\))?")
+_FULL_RANK = re.compile(r"(\\[a-z]+\{|\\)?rank\W+(left\()?(\\[a-z]+[ {]+)?X\W*(right\))?")
 _LOG_ODDS = re.compile(r"logit|\\(log|ln)\b.*(p|\\pi)(_|\().*1 ?- ?(p|\\pi)")
 
 
@@ -64,6 +65,8 @@ class Roles:
             return Ruling("assumption", None, "it is the condition of a conditional distribution")
         if any(re.fullmatch(r"\\[lc]?dots|\.\.\.", side) for side in (link.left, link.right)):
             return Ruling("assumption" if link.supposed else "claim", None, "one side is only dots")
+        if link.right == "?":
+            return Ruling("claim", None, "it asks a question")
         if link.supposed and head and head_of(link.right) and not link.is_alone:
             return Ruling("assumption", None, "it is supposed")
         if head and link.sign == ":=" and head.key in keys(link.right) - set(head.arguments):
@@ -73,7 +76,8 @@ class Roles:
         if link.is_first and (ruling := self._model(link)):
             return ruling
         setting = self.setting(link)
-        if head and spells_out(link.right) and not setting.attempt(link.text).is_proved:
+        is_list = head and (spells_out(link.right) or numbers_its_parts(head.key, link.right))
+        if is_list and not setting.attempt(link.text).is_proved:
             self.definitions.unread(link, setting)
             return Ruling("definition", None, "it lists the entries or members of its left side")
         if head and link.is_first and _OPTIMUM.match(link.right):
@@ -173,7 +177,7 @@ class Roles:
             worked(attempt.relation) if attempt.relation else attempt.ruling("claim")
             for attempt in map(setting.attempt, ends)
         ]
-        worst = max(rulings, key=lambda r: (r.verdict == "refuted", r.verdict != "proved"))
+        worst = max(rulings[::-1], key=lambda r: (r.verdict == "refuted", r.verdict != "proved"))
         return self._figured(worst, link, setting, chain)
 
     def _figured(self, ruling: Ruling, link: Link, setting: Setting, chain: ChainState) -> Ruling:
@@ -364,7 +368,9 @@ def _assumed(reason: str, setting: Setting, link: Link, role: Role = "assumption
 
 def _is_range(key: Name, link: Link) -> bool:
     is_index = key.base in tuple("ijklt") and key == Name(key.base)
-    return (
+    return bool(
+        re.fullmatch(r"\d(, ?\d)+,? ?(\\[lc]?dots.*)?", link.right) and link.right.count(",") > 1
+    ) or (
         is_index
         and bool(re.fullmatch(r"[01]|[\d, ]*(\\[lc]?dots|\.\.\.).*|[\d ]+,[\d, ]+", link.right))
         and (key.base in "ij" or link.said.after.startswith("$"))

@@ -70,6 +70,8 @@ class Scope:
         # The names of links that failed for want of a definition, with their line and section.
         self.unsettled: dict[Name, tuple[int, int]] = {}
         self.mentioned: set[Name] = set()
+        # Names in sentences that speak of independence.
+        self.independent: set[Name] = set()
         # Free names in links that were proved, which therefore need no further meaning.
         self.variables: set[Name] = set()
         # The words so far, of this paragraph and of this section.
@@ -79,7 +81,7 @@ class Scope:
     def begin(self, opens: str, words: str) -> None:
         if opens == "section":
             self.section += 1
-            self.section_words, self.is_summary = "", False
+            self.section_words = ""
             self.values = {}
             self.laws = {about: law for about, law in self.laws.items() if about[0] != "?"}
             self.conditions = [
@@ -91,6 +93,7 @@ class Scope:
         if opens != "sentence":
             self.paragraph_words = ""
             self.lapse("paragraph")
+        self.is_summary &= opens not in ("section", "slide")
         if opens != "sentence" and cues.SUMMARY.match(words) and len(words) < 20:
             self.is_summary = True
         self.paragraph_words = f"{self.paragraph_words[-2000:]} {words}"
@@ -200,6 +203,8 @@ class Scope:
         has_line = not has_matrices and any(map(_shows_a_line, used))
         stated, usual = self.model, self.model or self.guess
         kind = usual.kind if usual else None
+        has_coefficients = any(m.name.base == "beta" and not m.subscript for m in used)
+        has_line &= not (stated and kind == "matrix" and has_coefficients)
         if (name == "logistic" and kind != "series") or (kind == "logistic" and stated):
             is_wide = has_matrices or any(m.name == Name("beta") and not m.subscript for m in used)
             was_wide = (

@@ -11,12 +11,13 @@ from derive.notes.statements import Statement, statements
 
 _ABBREVIATION = r"(?<!\b[A-Za-z]\.[A-Za-z])(?<!\b[Ee]q)(?<!\bvs)(?<!\bcf)(?<!\b[Ee]qn)(?<!\bFig)"
 _BREAK = re.compile(
-    rf"(?P<section>{HEADING})|(?P<paragraph>\n[ \t]*\n|\\item\b|\n[ \t]*(?:[-*]|\d+\.) )"
+    rf"(?P<section>{HEADING})|(?P<slide>\\begin\{{frame\}})"
+    r"|(?P<paragraph>\n[ \t]*\n|\\item\b|\n[ \t]*(?:[-*]|\d+\.) )"
     rf"|(?P<sentence>(?:(?<={_ABBREVIATION}\.)|(?<=[?!]))[)*_\"']*(?=\s|$))"
 )
 _MARKUP = re.compile(
     r"\\(?:label|eqref|c?ref|cite\w*|index)\{[^}]*\}|\{#[^}]*\}|\\(?:begin|end)\{[\w*]+\}"
-    r"|\\[A-Za-z]+|[{}*_~#\[\]]|:::+"
+    r"|\\[A-Za-z]+|[{}*_~#\[\]]|:::+|<br ?/?>"
 )
 
 
@@ -30,6 +31,7 @@ class Said:
     before: str
     near: str  # the part of `before` since the last relation
     after: str = ""
+    adjoins: Statement | None = None  # the end of the block before, if no word comes between
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Directive:
 
 @dataclass
 class Sentence:
-    opens: str = "sentence"  # or "paragraph", or "section"
+    opens: str = "sentence"  # or "paragraph", "slide" or "section"
     text: str = ""  # as written, with its formulas between dollars
     words: str = ""
     said: list[Said] = field(default_factory=list)
@@ -59,6 +61,7 @@ class _Gatherer:
         self.near = ""
         self.pending = ""
         self.after_display = False
+        self.latest: Said | None = None
         self.waiting: list[Directive] = []
 
     def prose(self, tokens: list[Token]) -> None:
@@ -85,13 +88,15 @@ class _Gatherer:
         text = _MARKUP.sub(" ", text)
         letter = re.search(r"[^\W\d]", text)
         if letter:
-            if self.after_display and self.pending != "section":
+            if self.after_display and self.pending not in _HEADED:
                 self.pending = (self.pending or "sentence") if letter[0].isupper() else ""
             self.after_display = False
             self.flush()
         self._words(text)
 
     def _words(self, text: str) -> None:
+        if re.search(r"[^\W\d]", text):
+            self.latest = None
         self.sentence.text += text
         self.sentence.words += text.lower()
         self.near += text.lower()
@@ -115,7 +120,7 @@ class _Gatherer:
         self.waiting = []
 
     def maths(self, passage: Passage, block: int) -> None:
-        if passage.displayed and self.pending != "section":
+        if passage.displayed and self.pending not in _HEADED:
             self.pending = "sentence" if self.waiting else ""
         elif self.waiting:
             self.pending = self.pending or "sentence"
@@ -139,13 +144,18 @@ class _Gatherer:
 
     def _statement(self, statement: Statement, block: int, displayed: bool) -> None:
         sentence = self.sentence
-        sentence.said.append(Said(statement, block, displayed, sentence.words, self.near))
+        said = Said(statement, block, displayed, sentence.words, self.near)
+        if (latest := self.latest) and latest.displayed == displayed and latest.block != block:
+            said = replace(said, adjoins=latest.statement)
+        sentence.said.append(said)
+        self.latest = said
         sentence.text += f" ${statement}$ " if displayed else f"${str(statement).replace('$', '')}$"
         sentence.words += "$"
         self.near = "" if statement.signs else self.near + "$"
 
 
-_STRENGTH = ("", "sentence", "paragraph", "section")
+_HEADED = ("slide", "section")
+_STRENGTH = ("", "sentence", "paragraph", *_HEADED)
 
 
 def _tidy(text: str) -> str:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from derive.core.errors import DeriveError
 from derive.core.expr import Name
 from derive.notation.parser import parse
-from derive.notation.syntax import Chain, Group, Item, Word, lone_side, run_of
+from derive.notation.syntax import Chain, Group, Item, Table, Word, lone_side, run_of
 from derive.notation.usage import Mention, usage_of
 
 _INDEX = re.compile(r"[ijklt]+|[ijkltn]\d*[ijk]?|\d[ijt]")
@@ -21,7 +21,7 @@ _DERIVATIVE = re.compile(
     r"|(?<![)XZ])'(\\left)?\( ?(\\hat ?)?[\\{}\w]+ ?(\\right)?\)"
 )
 _METHOD = (
-    r"(?:\\(?:text\w*|math\w+)\{ ?([A-Za-z]{2,}) ?\}|(OLS|ols|MLE?|mle|[WG]?LS|[wg]ls|ridge|MM))"
+    r"(?:\\(?:text\w*|math\w+)\{ ?([A-Za-z]{2,}\d?) ?\}|(OLS|ols|MLE?|mle|[WG]?LS|[wg]ls|ridge|MM))"
 )
 # The data after the bar in L(θ | y) are left out as often as not.
 _LIKELIHOOD = r"(?:\\ell|(?<![A-Za-z\\])[Ll]\}?) ?(?:\\left)?\("
@@ -30,6 +30,11 @@ _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (rf"(?<![_\d])\^\{{{_METHOD}\}}(?!_)", r"_{\\text{\1\2}}"),
+        # A size under a matrix that is written out, and the row of X as X_{i,*}.
+        (r"(matrix\}|array\} ?\\right[)\]]) ?_ ?\{[^{}]*\\times[^{}]*\}", r"\1"),
+        (r"(I\}?_)\{ ?([a-z]) ?(?:\\times|,)? ?\2 ?\}", r"\1\2"),
+        (r"(1\}?_)\{([^{}]*)\\times ?1 ?\}", r"\1{\2}"),
+        (r"(?:\\\w+\{X\}|X)_\{i, ?(?:\\ast|\*|:|\\cdot) ?\}(?![\^'])", r"\\mathbf{x}_i'"),
         (r"\^\{\(([in])\)\}(?!_)", r"_{\1}"),
         (r"(\d) ?\\%", r"\1/100"),
         (r"(?<![\d.,_{(])(\d{1,3}),(\d{3})(?:,(\d{3}))?(?![\d,])", r"\1\2\3"),
@@ -116,7 +121,24 @@ def spells_out(text: str) -> bool:
     is_list = re.match(r"(\\left|\\[bB]ig\w*)? ?([(\[]|\\begin\{(array|\w?matrix))", text)
     if is_list and re.search(r"dots|\.\.\.", text):
         return not re.search(r"\+ ?\\[lc]?dots", text)
-    return bool(re.match(r"(\\left)?\\\{(.*(:|\||\\mid|,).*|[^-+]{1,20})\\\}$", text))
+    braced = text.replace("\\lbrace", "\\{").replace("\\rbrace", "\\}")
+    return bool(re.match(r"(\\left)?\\\{(.*(:|\||\\mid|,).*|[^-+]{1,20})\\\}$", braced))
+
+
+def numbers_its_parts(name: Name, text: str) -> bool:
+    """Whether it is (b₀, b₁)′ or [X₁ X₂], for the name b or X."""
+    chain = parsed(text)
+    run = run_of(chain) if chain else ()
+    core = run[0].core if len(run) == 1 else None
+    is_list = isinstance(core, Table) or (isinstance(core, Group) and len(core.parts) > 1)
+    return (
+        is_list
+        and all(
+            m.subscript and (m.name.base.lower(), m.name.accent) == (name.base.lower(), name.accent)
+            for m in mentions(text)
+        )
+        and bool(mentions(text))
+    )
 
 
 def is_zero(text: str) -> bool:

@@ -36,6 +36,12 @@ def test_every_definition(name):
         assert_reads_back(definition.body, context)
 
 
+@pytest.mark.parametrize("text", ["s x_i", "(s y_i)^2", "s x y", "S x y", "x i"])
+def test_neighbours_do_not_spell_another_name(text):
+    context = standard_context("simple")
+    assert_reads_back(read_expression(text.replace(" ", "*"), context), context)
+
+
 def names(context, texts):
     return st.sampled_from([read_expression(text, standard_context(context)) for text in texts])
 

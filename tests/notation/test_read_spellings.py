@@ -201,3 +201,8 @@ def test_models():
     density = read_definition("f(x) = a x^(a - 1)")
     assert (density.head, density.body) == (Apply(Name("f"), (x,)), a * x ** (a - 1))
     assert [read_name(text) for text in ("sigma^2", "beta_0")] == [sigma**2, Sym(Name("beta", "0"))]
+
+
+@pytest.mark.parametrize("text", ["t(A) %*% B", "crossprod(A, B)"])
+def test_transposes_in_r(text):
+    assert read_expression(text) == read_expression("A'B")

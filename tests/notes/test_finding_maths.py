@@ -32,6 +32,24 @@ def test_every_delimiter(maths, name, check_text):
     assert places([finding]) == [(2, line.index("a^2 +") + 1)]
 
 
+def test_leanpub_delimiters(verdicts):
+    assert verdicts(f"So {{$$}}{TRUE}{{/$$}}, and {{$$}}{FALSE}{{/$$}}.") == ["proved", "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("$$c = 1 + c - 1$$ So $(a+b)^2$ <br> $= a^2 + 2ab + b^2$", "proved"),
+        ("$$c = 1 + c - 1$$ So $2a = a + a$\n--\n<br> $= 3a - a$", "proved"),
+        ("$$(a+b)^2$$ $$= a^2 + b^2$$", "refuted"),
+        ("$$2a = a + a$$ and as $b + b = 2b$, this is $$= 3a - a$$", "proved"),
+        ("$$2a = a + a$$ The mean $= 5a$.", "unreadable"),
+    ],
+)
+def test_what_a_leading_sign_goes_on_from(text, expected, verdicts):
+    assert verdicts(text)[-1] == expected
+
+
 @pytest.mark.parametrize(
     ("name", "hidden"),
     [

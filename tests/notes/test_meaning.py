@@ -46,6 +46,10 @@ def test_a_finding_has_a_counterexample_and_a_repair(check_text):
         r"With $y = X\beta + \epsilon$, let $v = e'e/(n - k - 1)$. Then $E[v] = \sigma^2$.",
         r"Let $W = V^{-1/2}$. Then $x'W'Wx = x'V^{-1}x$.",
         r"$$(a+b)^2 = a^2 + 2ab + b^2 \\ (a - b)(a + b) \\ = a^2 - b^2$$",
+        r"With $y = X\beta + e$, we get $e'e = y'y - b'X'y$.",
+        r"Let $y = X\beta + Z\gamma + u$, where $X$ is $n \times k$. We know $\sum k = nk$. "
+        r"Let $P = X(X'X)^{-1}X'$. So $tr(P) = k$.",
+        MODEL + "Here $w$ is independent of $z$.\n# Next\n$$Var(w + z) = Var(w) + Var(z)$$",
         r"Then $1/3 = 0.33$, $2 \times 0.33 = 0.67$ and $0.25 = 25\%$.",
     ],
 )
@@ -57,6 +61,31 @@ def test_no_false_alarm(text, verdicts):
     ("link", "right", "wrong"),
     [
         ("So $1000/7 = @$.", "143", "134"),
+        (r"So $5.0 \pm 2.0 \times 1.50 = 5.0 \pm @$.", "3.0", "4.0"),
+        (
+            r"With $y_i = x_i^T\beta + u_i$, we have $\sum x_i (y_i - @x_i^T\hat\beta) = 0$.",
+            "",
+            "2",
+        ),
+        (r"With $y = X\beta + e$, the residual is $e = y - \hat y$. So $@'e = 0$.", "X", "y"),
+        (r"Let $f = c_1 z_1 + \dots + c_p z_p$. So $2f = @\sum_{j=1}^p c_j z_j$.", "2", "3"),
+        (
+            r"With $y = X\beta + \epsilon$, let $S(b) = e'e = (y - Xb)'(y - Xb)$. "
+            r"So $\partial S(b)/\partial b = @2X'(y - Xb)$.",
+            "-",
+            "",
+        ),
+        (
+            MODEL + r"Write $b = (b_0, b_1)'$. So $\sum (y_i - b_0 @ b_1 x_i)^2 = SSE$.",
+            "-",
+            "+",
+        ),
+        (
+            r"So $\begin{bmatrix} 1 & \dots & 1 \\ x_1 & \dots & x_n \end{bmatrix}_{2 \times n} "
+            r"\mathbf 1_n = \begin{bmatrix} n \\ @ \bar x \end{bmatrix}$.",
+            "n",
+            "",
+        ),
         (r"So $2/7 = @\%$.", "29", "27"),
         (r"So $10.0 \pm 1.96 \times 2.00 = (6.08, @)$.", "13.92", "14.92"),
         (MODEL + r"So $\sigma^2(\bar y) = \sigma^2/n@$.", "", "^2"),
@@ -90,6 +119,12 @@ def test_a_density_may_share_its_letter_with_the_number_of_columns(verdicts):
 def test_the_authors_convention_is_the_only_one(verdicts):
     text = MODEL + r"Let $SSR = \sum e_i^2$. So $R^2 = 1 - SSR/SST$. Also $R^2 SST = SSR$."
     assert verdicts(text)[2:] == ["proved", "refuted"]
+
+
+def test_a_summary_ends_with_its_slide(verdicts):
+    text = r"Let $u = a$. Now let $u = 2a$. \begin{frame}{Recap} We saw. \end{frame}"
+    text += r"\begin{frame}{More} So $(u + 1)^2 = 4a^2 + 1$. \end{frame}"
+    assert verdicts(text, "slides.tex")[-1] == "refuted"
 
 
 def test_a_name_can_be_redefined(verdicts):

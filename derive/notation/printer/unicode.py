@@ -15,6 +15,7 @@ from derive.notation.printer.letters import (
     subscript,
     superscript,
 )
+from derive.notation.words import known_word
 
 _FUNCTIONS = {"gamma": "Γ", "digamma": "ψ", "trigamma": "ψ₁", "Phi": "Φ", "binomial": "binom"}
 # Letters that must not be formed by accident, as t·r would form the trace.
@@ -91,7 +92,10 @@ class UnicodeLayout(Layout):
             return f"{left}·{right}"
         if right[0] == "(":
             return left + right
-        spells_a_word = left[-1] + right[0] in _WORDS or re.match("[a-z]{3}", left[-2:] + right[0])
+        pair, triple = left[-1] + right[0], left[-2:] + right[0]
+        spells_a_word = (
+            pair in _WORDS or known_word(pair) or known_word(triple) or re.match("[a-z]{3}", triple)
+        )
         apart = spells_a_word or _STARTS_WITH_WORD.match(right) or _ENDS_WITH_WORD.search(left)
         return f"{left} {right}" if apart else left + right
 
