@@ -116,7 +116,7 @@ class _Module:
         of = self._of
         assert of.objective is not None
         eta = Argument(Sym(predictor.name, (), (self._rows, ONE)), data_name(predictor))
-        unknowns = (eta, *self.symbols[1:])
+        unknowns: tuple[Argument | Expr, ...] = (eta, *self.symbols[1:])
         diagonal = tuple(row[k] for k, row in enumerate(of.information))
         parts = {
             "rows": (

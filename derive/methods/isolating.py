@@ -7,6 +7,8 @@ import sympy
 
 from derive.methods.symbolic import Symbolic, factors_apart, multiplied_out
 
+REARRANGE = "Rearrange."
+
 
 @dataclass(frozen=True)
 class Move:
@@ -14,22 +16,24 @@ class Move:
 
     left: Symbolic
     right: Symbolic
-    reason: str
+    reason: str = REARRANGE
     inverts: bool = False
+    # What both sides of the line before are divided by.
+    divisor: Symbolic | None = None
 
 
 def isolating(
     value: Symbolic, unknown: Symbolic, admissible: Callable[[Symbolic], bool]
 ) -> list[Move] | None:
     """From `value = 0` to `unknown = …`, or None if there is no closed form within reach."""
-    top, below = sympy.fraction(sympy.together(value))
+    top = sympy.numer(sympy.together(value))
     parts = _by_unknown(top, unknown)
     if len(parts) > 2 and top.is_polynomial(unknown):
         factors = [f for f in sympy.Mul.make_args(sympy.factor(top)) if f.has(unknown)]
         roots = [f.as_base_exp()[0] for f in factors if f.free_symbols != {unknown}]
         parts = _by_unknown(roots[0], unknown) if len(roots) == 1 else parts
     if len(parts) == 2:
-        return _two_terms(parts, unknown, admissible, cleared=below != 1)
+        return _two_terms(parts, unknown, admissible)
     lowest = min(parts, key=sympy.count_ops)
     parts = {part / lowest: coefficient for part, coefficient in parts.items()}
     if set(parts) == {unknown**2, unknown, 1}:
@@ -47,11 +51,7 @@ def _by_unknown(value: Symbolic, unknown: Symbolic) -> dict[Symbolic, Symbolic]:
 
 
 def _two_terms(
-    parts: dict[Symbolic, Symbolic],
-    unknown: Symbolic,
-    admissible: Callable[[Symbolic], bool],
-    *,
-    cleared: bool,
+    parts: dict[Symbolic, Symbolic], unknown: Symbolic, admissible: Callable[[Symbolic], bool]
 ) -> list[Move] | None:
     (first, a), (second, b) = parts.items()
     carrier = sympy.powsimp(first / second)
@@ -59,14 +59,9 @@ def _two_terms(
         carrier, a, b = sympy.powsimp(1 / carrier), b, a
     right = neat(-b / a)
     top, bottom = sympy.fraction(right)
-    moves = [
-        Move(
-            carrier, right, "Divide both sides by the coefficient." if bottom != 1 else "Rearrange."
-        )
-    ]
+    moves = [Move(sympy.Mul(bottom, carrier, evaluate=False) if bottom != 1 else carrier, top)]
     if bottom != 1:
-        reason = "Clear the denominators, and rearrange." if cleared else "Rearrange."
-        moves.insert(0, Move(sympy.Mul(bottom, carrier, evaluate=False), top, reason))
+        moves.append(Move(carrier, right, divisor=bottom))
     if carrier == unknown:
         return moves
     inner, power = carrier.as_base_exp()
@@ -83,7 +78,7 @@ def _two_terms(
     rest = (
         [] if undone.left == unknown else isolating(undone.left - undone.right, unknown, admissible)
     )
-    return None if rest is None else [*moves, undone, *rest[-1:]]
+    return None if rest is None else [*moves, undone, *(Move(m.left, m.right) for m in rest[-1:])]
 
 
 def _quadratic(

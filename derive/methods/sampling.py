@@ -162,16 +162,15 @@ class SampleModel:
 
     def _ranges(self) -> list[Fact]:
         """The facts about the data and the parameters, with two bounds on one name joined."""
-        heads = {link.head for link in self.links}
         facts = [
-            f
+            Relation(self.unlinked(f.left), f.comparison, self.unlinked(f.right))
             for f in self.facts
-            if heads.isdisjoint((f.left, f.right)) and free_symbols(f.left - f.right)
+            if free_symbols(f.left - f.right)
         ]
         words: dict[Relation, str] = {}
         for low, high in permutations((f for f in facts if "<" in f.comparison), 2):
             if (
-                isinstance(low.right, Sym)
+                free_symbols(low.right)
                 and low.right == high.left
                 and words.keys().isdisjoint((low, high))
             ):

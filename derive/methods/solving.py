@@ -10,15 +10,16 @@ import sympy
 
 from derive.core.context import Definition
 from derive.core.errors import OutOfReachError
-from derive.core.expr import TWO, Div, Expr, Mul, Name, Pow, Relation, Sum, Sym
+from derive.core.expr import TWO, Div, Expr, Mul, Name, Pow, Relation, Sum, Sym, terms
 from derive.core.tree import names, substitute
-from derive.methods.isolating import Move, isolating, neat
+from derive.methods.isolating import REARRANGE, Move, isolating, neat
 from derive.methods.linear_block import solve_linear_block
 from derive.methods.sampling import SampleModel
 from derive.methods.symbolic import Symbolic, bounded
 from derive.notation.printer import latex
 from derive.steps import rules
-from derive.steps.terms import Term, everywhere, spelling
+from derive.steps.rules.arithmetic import common_denominator
+from derive.steps.terms import Term, everywhere, signed_terms, spelling
 from derive.steps.working import Equation, Working
 
 _TRIALS = 12
@@ -115,7 +116,9 @@ class Elimination:
         )
 
     def _shown(self, equation: Equation, unknown: Expr, moves: list[Move]) -> Equation:
-        line = equation.apply(rules.drop_constant_factor(unknown))
+        # A sum of terms loses its common factor when its denominators are cleared.
+        single = not terms(equation.left)[1:]
+        line = equation.apply(rules.drop_constant_factor(unknown)) if single else equation
         used = [s for s in self._provisional() if self._among(line.left - line.right, [s.left])]
         for solution in self._provisional() if used else ():
             line = line.apply(rules.substitute(solution))
@@ -148,9 +151,8 @@ class Elimination:
         new = [d for d in new if self._work.context.meaning(d.head) is None]
         self._work.context = self._work.context.defining(*new)
         written = ", ".join(f"${latex(Relation(d.head, '=', d.body))}$" for d in new)
-        reason = (
-            f"{move.reason} Write {written}." if new else move.reason or "In terms of the means."
-        )
+        reason = self._reason(line, after, move)
+        reason = f"{reason} Write {written}." if new else reason or "In terms of the means."
         with self._work.tentatively() as trial:
             return line.apply(rules.EquationRule(lambda *_: after, reason=reason.strip()))
         if trial.failed and not move.inverts:
@@ -159,6 +161,16 @@ class Elimination:
         back = (substitute(side, {after.left: after.right}) for side in (line.left, line.right))
         self._work.show(Relation(next(back), "=", next(back)), "Check it, by putting it back.")
         return chosen
+
+    def _reason(self, line: Equation, after: Relation, move: Move) -> str:
+        if move.divisor is not None:
+            return f"Divide both sides by ${latex(_in_order(self._atoms.tree(move.divisor)))}$."
+        before, now = (
+            common_denominator(signed_terms(each.left - each.right)) != Term()
+            for each in (line, after)
+        )
+        cleared = move.reason == REARRANGE and before and not now
+        return "Clear the denominators, and rearrange." if cleared else move.reason
 
     def _substitute_back(self, unknown: Expr, needs: list[Expr]) -> None:
         """Where that leaves a formula no longer than before, as x̄²/v for x̄/θ̂."""

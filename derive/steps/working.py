@@ -103,13 +103,13 @@ class Working:
 
     def state(self, relation: Relation, reason: str) -> None:
         """Shows what a piece of notation means, such as a mean as an integral. No proof uses it."""
-        self._note(Step(relation, reason, "definition", self.context, "brief"))
+        self._items.append(Step(relation, reason, "definition", self.context, "brief"))
 
     def assume(self, given: str | Relation, reason: str, *, words: str = "") -> Equation:
         """A fact that holds from here on. A proof that uses it lists it as a condition."""
         relation = self.read_relation(given)
         self.context = self.context.assuming(Fact(relation, words))
-        self._note(Step(relation, reason, "assumption", self.context, "brief"))
+        self._items.append(Step(relation, reason, "assumption", self.context, "brief"))
         return Equation(self, relation)
 
     def assume_quietly(self, text: str) -> None:
@@ -123,24 +123,25 @@ class Working:
     def model(self, statement: str | Statement, reason: str) -> Equation | Stated:
         """Shows a model that the context holds already, such as y_i = β₀ + β₁x_i + ε_i."""
         shown = self.read_relation(statement) if isinstance(statement, str) else statement
-        self._note(Step(shown, reason, "assumption", self.context, "brief"))
+        self._items.append(Step(shown, reason, "assumption", self.context, "brief"))
         return Equation(self, shown) if isinstance(shown, Relation) else Stated(shown)
 
     def suppose(self, given: str | Relation, reason: str) -> Equation:
         """An equation to solve. Only the steps that name it as a premise may use it."""
         relation = self.read_relation(given)
-        self._note(Step(relation, reason, "assumption", self.context, "brief"))
+        self._items.append(Step(relation, reason, "assumption", self.context, "brief"))
         return Equation(self, relation, supposed=True)
 
     def require(self, given: str | Relation, words: str = "") -> None:
         """A condition of the results that no proof needs, such as a curvature to test on data."""
         self._conditions.append(Fact(self.read_relation(given), words))
 
-    def require_value(self, given: Formula) -> None:
+    def require_value(self, given: Formula) -> tuple[Fact, ...]:
         """Adds the conditions under which a formula has a value, such as x_i ≠ 0 for 1/x_i."""
         expr = self.read(given)
         (proof,) = check(Step(Relation(expr, "=", expr), "It has a value.", "proved", self.context))
         self._conditions += proof.conditions
+        return proof.conditions
 
     def chain(self, start: Formula) -> Chain:
         """Begins `start = … = …`. Nothing is shown until a rule changes it."""
@@ -166,7 +167,7 @@ class Working:
             raise StepError(f"This does not follow by {theorem.title} from the premises given.")
         again = theorem.title in self._cites
         reason = f"By {theorem.title}." if again else f"By {theorem.title}. {theorem.says}"
-        self._note(Step(shown, reason, "cited", self.context, "brief"))
+        self._items.append(Step(shown, reason, "cited", self.context, "brief"))
         self._cites.append(theorem.title)
         return Stated(shown)
 
@@ -204,6 +205,10 @@ class Working:
     def result(self, name: str, line: Line | Stated, remark: str = "") -> None:
         approximate = isinstance(line, Line) and line.approximate
         self._results.append(Conclusion(name, line.statement, remark, approximate))
+
+    def approximate_result(self, name: str, left: Expr, right: Expr, remark: str = "") -> None:
+        """`left ≈ right`, where `right` is exact for a limit law or for an expansion above."""
+        self._results.append(Conclusion(name, Relation(left, "=", right), remark, True))
 
     def finish(
         self, *, closed_form: bool | None = None, estimator: Estimator | None = None
@@ -260,9 +265,6 @@ class Working:
             step = replace(step, status="approximation")
         for proof in check(step):
             self._conditions += (fact for fact in proof.conditions if fact.relation not in premises)
-        self._note(step)
-
-    def _note(self, step: Step) -> None:
         self._items.append(step)
 
     @property

@@ -108,6 +108,11 @@ def test_a_result_is_in_the_form_of_a_book(model, line):
     assert normalize("NFC", line) in [row.strip() for row in results.splitlines()]
 
 
+def test_the_range_of_a_named_argument_is_a_condition_unless_it_always_holds():
+    assert "0 < 1 − e" in str(mle("y_i ~ Bernoulli(1 - exp(-lambda d_i))")).split("Condition")[-1]
+    assert "exp" not in str(mle("y_i ~ Poisson(exp(a + b x_i))")).split("Condition")[-1]
+
+
 def test_a_location_far_from_zero_with_a_likelihood_that_is_not_concave():
     near = mle("x_i ~ Cauchy(m, s)").lambdify()(Z)
     np.testing.assert_allclose(list(near.values()), stats.cauchy.fit(Z), rtol=1e-3)

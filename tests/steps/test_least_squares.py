@@ -79,6 +79,12 @@ def test_means_and_variances(case):
         assert value(record, f"Var({name})", sigma=3) == pytest.approx(9 * row**2 @ (1 / weights))
 
 
+def test_weights_are_put_back_where_that_is_shorter():
+    text = str(derive.least_squares("y_i = b x_i", weights="1/x_i"))
+    assert "b̂ = (Σyᵢ)/Σxᵢ" in text and "Var(b̂) = σ²/Σxᵢ" in text
+    assert "Condition: 1/xᵢ > 0." in text
+
+
 def test_many_slopes_go_through_matrices():
     found = derive.least_squares("y_i = a + b x_i + c x_i^2 + d x_i^3")
     estimates = found.lambdify()({"x": X, "y": Y})

@@ -76,7 +76,10 @@ def bivariate_normal() -> Derivation:
         r.together(r.unfold("m"), r.unfold("epsilon"), r.unfold("beta"), r.simplify())
         .because("In standard units.")
         .key()
-    ).result("regression to the mean", "So $y$ is expected to be less extreme than $x$.")
+    ).result(
+        "regression to the mean",
+        "Regression to the mean: in standard units, $y$ is expected to be less extreme than $x$.",
+    )
     return work.finish()
 
 
@@ -116,10 +119,12 @@ def tetrachoric() -> Derivation:
         work.suppose("h = 0", "The median of $x$."),
         work.suppose("k = 0", "The median of $y$."),
     )
-    halved = r.together(r.substitute(*median), r.work_out(), reason=r"$\Phi(0) = 1/2$.").right()
     b, c = (
-        margin.apply(halved, r.move_left(cell).key())
-        for margin, cell in zip(margins, "bc", strict=True)
+        margin.apply(
+            r.together(r.substitute(cut), r.work_out(), reason=r"$\Phi(0) = 1/2$.").right(),
+            r.move_left(cell).key(),
+        )
+        for margin, cut, cell in zip(margins, median, "bc", strict=True)
     )
     d = total.apply(r.substitute(b, c), r.move_left("d").key())
     quadrant = work.cite(Theorem.SHEPPARD, r"a = \frac14 + \frac{\arcsin \rho}{2\pi}", *median)

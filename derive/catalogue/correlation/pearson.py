@@ -1,10 +1,12 @@
 """Pearson's r, its test, and its confidence interval."""
 
+from dataclasses import replace
+
 from derive.catalogue.index import topic
 from derive.contexts.building import declaring, requiring
 from derive.contexts.standard import columns
 from derive.core.context import Context, Definition
-from derive.core.expr import Apply, Derivative, Name, Relation, Sum, Sym, call, symbol
+from derive.core.expr import Apply, Derivative, Name, Sum, Sym, call, symbol
 from derive.steps import rules as r
 from derive.steps.record import Derivation
 from derive.steps.terms import product
@@ -32,7 +34,9 @@ def pearson() -> Derivation:
     )
     work.given("The data are $n$ points $(x_i, y_i)$. No model is assumed.")
     work.section("The definition")
-    work.recall("S_xy", "It is positive when $x$ and $y$ tend to lie on one side of their means.")
+    work.recall(
+        "S_xy", "It is positive when $x$ and $y$ tend to lie on the same side of their means."
+    )
     work.recall("S_xx", "The same sum for $x$ with itself. $S_{yy}$ is that for $y$.")
     correlation = work.recall("r", "The root takes away the units.").result("r")
     _computing_formula(work, correlation)
@@ -74,8 +78,14 @@ def _invariance(work: Working, products: Equation) -> None:
         work.define(rf"\bar {new} = \frac1n \sum {new}_i", "Its mean.")
         deviations.append(
             work.chain(rf"{new}_i - \bar {new}").apply(
-                r.together(r.unfold(rf"\bar {new}"), r.unfold(f"{new}_i")).fine(),
-                r.together(r.distribute_sums(), r.fold(r"\bar x", r"\bar y")).fine(),
+                r.together(
+                    r.unfold(rf"\bar {new}"),
+                    r.unfold(f"{new}_i"),
+                    r.distribute_sums(),
+                    r.fold(r"\bar x", r"\bar y"),
+                    r.expand().term(-1),
+                    reason="The mean changes as each value does.",
+                ),
                 r.simplify().because("The origin cancels.").key(),
             )
         )
@@ -89,7 +99,7 @@ def _invariance(work: Working, products: Equation) -> None:
         _SUMS_NAMED,
         r.together(r.split_roots(), r.merge_roots(), reason="Take the squares out of the root."),
         r.together(r.substitute(products), r.cancel(), reason="Definition of $r$.").key(),
-    ).result("invariance", "This is $r$ if $b$ and $d$ have one sign, and otherwise $-r$.")
+    ).result("invariance", "This is $r$ if $b$ and $d$ have the same sign, and otherwise $-r$.")
 
 
 def _bound(work: Working, correlation: Equation) -> Equation:
@@ -223,15 +233,17 @@ def _stabilised(work: Working) -> Line:
     error = work.chain(call("sqrt", variance.right)).apply(
         r.split_roots().because("Its root.").key()
     )
-    named = Relation(Apply(Name("se"), (work.read("z"),)), "=", error.right)
-    return Line(work, named, approximate=True).result("se(z)")
+    work.approximate_result("se(z)", Apply(Name("se"), (work.read("z"),)), error.right)
+    return error
 
 
 def _interval(work: Working, error: Line) -> None:
     work.section("Back to the correlation")
-    work.set_aside(work.read("z"))
-    back = work.suppose(r"z = \frac12 \log \frac{1 + r}{1 - r}", "Solve this for $r$.")
-    back.apply(
+    forward = work.chain("z").apply(
+        r.together(r.unfold("z"), r.unfold(), reason="Definition of $z$. Solve it for $r$.")
+    )
+    work.set_aside(forward.left)
+    replace(forward.equation(), supposed=True).apply(
         r.at_once(r.swap_sides(), r.multiply_both(2), reason="Double both sides."),
         r.invert_function("r"),
         r.solve_for("r"),

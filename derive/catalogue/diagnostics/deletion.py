@@ -60,13 +60,15 @@ def _refit(work: Working, leverage: Equation) -> tuple[Chain, Equation]:
         "(X'X - x_i x_i')^{-1} (X'y - y_i x_i)",
         "Least squares, less the terms that row $i$ adds to each product.",
     )
-    equations = work.show("(X'X - x_i x_i') b_i = X'y - y_i x_i", "Its normal equations.", estimate)
     error = _define_deleted(
         work,
         "d",
         Name("e"),
         "y_i - x_i' b_i",
         "The deleted residual: its error in predicting $y_i$.",
+    )
+    equations = work.show(
+        "(X'X - x_i x_i') b_i = X'y - y_i x_i", "The normal equations of the refit.", estimate
     )
     moved = equations.apply(
         r.expand(),
@@ -80,7 +82,7 @@ def _refit(work: Working, leverage: Equation) -> tuple[Chain, Equation]:
     work.section("The deleted residual")
     named = r.together(r.fold("e_i"), r.substitute(leverage), reason="The residual and leverage.")
     deleted = error.apply(
-        r.substitute(moved).because("Substitute the refit.").right(),
+        r.substitute(moved).because("Put the refit into the definition.").right(),
         r.expand().right(),
         named.right().key(),
         r.subtract_from_both("h_i d_i"),

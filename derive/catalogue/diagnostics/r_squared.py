@@ -30,7 +30,9 @@ def r_squared() -> Derivation:
     work.context = requiring(standard_context("multiple"), "SST > 0", _VARIES)
     split = _bounds(work)
     error = split.equation().apply(
-        r.move_left("SSE").because("Solve this for the error sum, to use below.").fine(),
+        r.move_left("SSE")
+        .because(r"For use below, solve $R^2 = 1 - \mathrm{SSE}/\mathrm{SST}$ for the error sum.")
+        .fine(),
         r.multiply_both("SST").fine(),
         r.factor(),
     )
@@ -66,16 +68,16 @@ def _bounds(work: Working) -> Chain:
     work.section("It lies between 0 and 1", "From here on, the design is any with an intercept.")
     identity = work.show("SST = SSR + SSE", "The ANOVA identity.")
     explained = identity.apply(r.solve_for("SSR"))
-    work.chain("R^2").apply(r.unfold("R^2"), r.sign(">=", "Both are sums of squares.")).result(
-        "lower bound"
-    )
+    work.chain("R^2").apply(
+        r.unfold("R^2"), r.sign(">=", "It is a ratio of sums of squares.")
+    ).result("lower bound")
     split = work.chain("R^2").apply(
         r.unfold("R^2").fine(),
         r.substitute(explained),
         r.expand().because("Divide each term.").key(),
     )
     split.result("R^2 from SSE")
-    split.apply(r.drop_term(1, "<=", "Both are sums of squares.")).result(
+    split.apply(r.drop_term(1, "<=", "What is taken away is a ratio of sums of squares.")).result(
         "upper bound", "It is 1 only if every residual is zero."
     )
     return split

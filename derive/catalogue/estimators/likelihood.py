@@ -122,8 +122,8 @@ def _the_bound(work: Working) -> None:
     work.show(Relation(spread, ">=", ZERO), "No variance is negative.").apply(
         r.substitute(rest).because("Its value above."), r.move_left("T")
     ).result("bound", "For every unbiased estimator.")
-    work.say(r"Equality holds only if $T - \theta$ is a multiple of the score.")
-    work.say("The rest of this page finds the bound for a Poisson sample, and attains it.")
+    work.say(r"Equality holds exactly when $T - \theta$ is a multiple of the score.")
+    work.say("Next comes the bound for a Poisson sample, and an estimator that attains it.")
 
 
 def _poisson_information(work: Working, estimator: Estimator) -> Chain:
@@ -155,4 +155,5 @@ def _attained(work: Working, information: Chain) -> None:
         opened, r.bilinearity().fine(), r.independence(), known, r.sum_constants().key()
     )
     variance.result("Var(lambda)")
-    variance.apply(r.fold(ONE / information.left)).result("efficiency", "It attains the bound.")
+    bound = r.leading_to(ONE / information.left, "This is the inverse of the information.")
+    variance.apply(bound).result("efficiency", "It attains the bound.")

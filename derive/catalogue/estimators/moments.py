@@ -91,21 +91,25 @@ def sample_variance() -> Derivation:
     work.section("Deviations from the true mean")
     work.define(r"d_i = x_i - \mu", "They are independent, with mean zero.")
     work.define(r"\bar d = \frac1n \sum d_i", r"Their mean, which is $\bar x - \mu$.")
-    squares = work.chain("S_xx").apply(
-        r.unfold("S_xx"),
-        r.add_and_subtract(r"\mu").at(r"x_i - \bar x").fine(),
-        r.fold("d_i", r"\bar d"),
-        r.expand().fine(),
-        r.distribute_sums(),
-        r.fold(r"\bar d").fine(),
-        r.collect(),
+    squares = (
+        work.recall("S_xx", "The sum of squares about the sample mean.")
+        .chain()
+        .apply(
+            r.add_and_subtract(r"\mu").at(r"x_i - \bar x").fine(),
+            r.fold("d_i", r"\bar d"),
+            r.expand().fine(),
+            r.distribute_sums(),
+            r.fold(r"\bar d").fine(),
+            r.collect(),
+        )
     )
     work.section("Why n − 1")
     mean = work.chain("E[S_xx]").apply(
         r.substitute(squares).fine(),
         r.linearity(),
-        r.moments().because(r"These are the variances of $x_i$ and of $\bar x$."),
-        r.sum_constants().fine(),
+        r.together(r.moments(), r.sum_constants()).because(
+            r"These are the variances of $x_i$ and of $\bar x$: $\sigma^2$ and $\sigma^2/n$."
+        ),
         r.factor(),
     )
     mean.result("E(S_xx)")
@@ -214,13 +218,13 @@ def _best_divisor(work: Working) -> None:
     risk = risk.apply(
         r.substitute(bias, variance).because("The bias and the variance above."), r.factor()
     )
-    risk.result("MSE(c)")
+    risk.result("MSE(c)", "The mean squared error of $S_{xx}/c$, for a normal sample.")
     work.section("The best divisor")
     divisor = work.read("c")
     work.adopt(risk)
     slope = work.chain(Derivative(risk.left, divisor)).apply(r.differentiate().fine(), r.simplify())
     best = slope.set_to_zero("At a minimum the derivative is zero.").apply(r.solve_for("c"))
-    best.result("best divisor")
+    best.result("best divisor", "The divisor with the least mean squared error.")
     least = work.chain(substitute(risk.left, {divisor: best.right})).apply(_EVALUATED)
     least.result("least MSE")
     work.chain(risk.left - least.left).apply(

@@ -32,8 +32,8 @@ def polynomial() -> Derivation:
     work.section("The sum of squared errors")
     squares = SumSquares(work, model, variables=model.estimates)
     squares.objective()
-    squares.differentiate()
-    equations = squares.set_to_zero()
+    squares.differentiate(briefly=True)
+    equations = squares.set_to_zero(briefly=True)
     for power, line in enumerate(equations):
         line.result(f"normal equation {power}")
     estimator = squares.estimator()
@@ -50,7 +50,8 @@ def _symmetric_design(work: Working, equations: list[Equation]) -> None:
     )
     odd = [work.suppose(rf"\sum {power} = 0", "By symmetry.") for power in ("x_i", "x_i^3")]
     first, second, third = (
-        line.apply(r.vanish(*odd).because("Drop the odd sums.")) for line in equations
+        line.apply(r.vanish(*used).because("Drop the odd sums."))
+        for line, used in zip(equations, (odd[:1], odd, odd[1:]), strict=True)
     )
     remark = "If the $x_i$ are symmetric about zero."
     second.apply(r.divide_by_coefficient("b_1").key()).result("b_1", remark)
@@ -67,11 +68,7 @@ def _any_degree(work: Working) -> None:
         f"For degree $k$ there are $p = k + 1$ coefficients. Let row $i$ of {work.tex('X')} hold"
         r" the powers $1, x_i, \dots, x_i^k$. The argument in matrices does not ask what it holds.",
     )
-    squares = MatrixSquares(work, model)
-    squares.objective()
-    squares.differentiate()
-    squares.set_to_zero()
-    squares.solve().result("beta", "For any degree.")
+    MatrixSquares(work, model).solve_briefly().result("beta", "For any degree.")
     work.section("The equations hold sums of powers", "Just as they did for the parabola.")
     row, column, size = symbol("i"), symbol("j"), symbol("p")
     work.context = ranging(work.context, "jl", ONE, size)
@@ -104,9 +101,9 @@ def exponential_fit() -> Derivation:
     squares = SumSquares(work, read_model(r"\log y_i = c + b x_i"))
     squares.name_columns()
     squares.objective()
-    squares.differentiate()
-    squares.set_to_zero()
-    slope, intercept = squares.solve()
+    squares.differentiate(briefly=True)
+    squares.set_to_zero(briefly=True)
+    slope, intercept = squares.solve(briefly=True)
     estimator = squares.estimator()
     slope.result("b", r"Here $z_i = \log y_i$.")
     work.define(r"\hat a = \exp(\hat c)", "Undo the log.").chain().apply(
@@ -134,8 +131,8 @@ def _against_least_squares(work: Working, direct: SumSquares) -> None:
     error = work.chain(r"(m \exp(u) - m)^2").taylor({"u": 0}, order=2)
     error.result(
         "squared error",
-        "Least squares on $y$ is nearly a fit to the logs with weights $m^2$. The plain fit to the"
-        " logs gives small values more say.",
+        "So least squares on $y$ is nearly a fit to the logs with weights $m^2$. Without those"
+        " weights, the small values have more say.",
     )
 
 

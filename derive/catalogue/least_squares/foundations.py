@@ -113,7 +113,7 @@ def _anova_in_sums(work: Working) -> None:
         r.fold("e_i").fine(),
         r.unfold(r"\hat y_i"),
         r.expand().fine(),
-        r.distribute_sums(),
+        r.distribute_sums().key(),
         r.vanish(*normal).because("Each of these sums is zero, by the normal equations."),
     )
     work.section("The identity in sums")
@@ -121,10 +121,10 @@ def _anova_in_sums(work: Working) -> None:
         r.unfold("SST"),
         r.add_and_subtract(r"\hat y_i").at(r"y_i - \bar y"),
         r.expand(),
-        r.distribute_sums(),
+        r.distribute_sums().key(),
         r.vanish(cross).because("The cross term is zero."),
         r.together(r.fold("SSE", "SSR"), r.reorder(1), reason=_BY_DEFINITION),
-    ).result("SST")
+    ).result("SST", "For a line, and for any design with an intercept.")
 
 
 def _anova_in_matrices(work: Working) -> None:
@@ -146,7 +146,7 @@ def _anova_in_matrices(work: Working) -> None:
         r.add_and_subtract(r"\hat y").at(r"y - \bar y \mathbf{1}"),
         r.fold("e"),
         r.expand(keep=(_EXPLAINED,)),
-        r.merge_transposes(),
+        r.merge_transposes().key(),
         r.vanish(cross).because("The cross term is zero."),
         r.together(r.fold("SSE", "SSR"), r.reorder(1), reason=_BY_DEFINITION),
     )
@@ -155,8 +155,8 @@ def _anova_in_matrices(work: Working) -> None:
 def _without_intercept(work: Working) -> None:
     work.section(
         "Where the intercept is needed",
-        r"Only $\sum e_i = 0$ used it. Without a column of ones the residuals need not sum to zero,"
-        " so a part of the cross term stays, and the identity fails.",
+        r"The intercept gave only $\sum e_i = 0$. Without a column of ones the residuals need not"
+        " sum to zero, so a part of the cross term stays, and the identity fails.",
     )
     work.chain(f"({_EXPLAINED})' e").apply(
         r.expand(), r.vanish().because("The fitted values are still orthogonal to the residuals.")

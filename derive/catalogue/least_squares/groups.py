@@ -30,8 +30,8 @@ def dummy_variables() -> Derivation:
     work.section("The sum of squared errors")
     squares = SumSquares(work, model, variables=model.estimates)
     squares.objective()
-    squares.differentiate()
-    equations = squares.set_to_zero()
+    squares.differentiate(briefly=True)
+    equations = squares.set_to_zero(briefly=True)
     estimator = squares.estimator()
     _group_means(work, equations)
     _any_groups(work)
@@ -54,8 +54,11 @@ def _group_means(work: Working, equations: list[Equation]) -> None:
     named = r.fold(*(name for g in members for name in (f"n_{g}", rf"n_{g} \bar y_{g}")))
     named = named.because("These are the group's size and total.")
     overall, *own = equations
-    coded = r.together(r.substitute(*coding), r.vanish(*coding), reason="Use the coding.")
-    own = [line.apply(coded) for line in own]
+    *squares, apart = coding
+    own = [
+        line.apply(r.together(r.substitute(square), r.vanish(apart), reason="Use the coding."))
+        for line, square in zip(own, squares, strict=True)
+    ]
     baseline = overall.apply(
         r.subtract_equations(*own), r.collect("b_0").fine(), named, r.divide_both("n_0").key()
     )
@@ -153,7 +156,7 @@ def _two_lines(work: Working) -> None:
     gathered = r.together(r.collect("x_i"), r.group("x_i"), reason="Collect the terms in $x_i$.")
     for group in (0, 1):
         line = work.chain(rf"\mu(x_i, {group})").apply(
-            r.unfold(r"\mu"), r.cancel().because("Multiply.").fine(), gathered
+            r.unfold(r"\mu"), r.cancel().fine(), gathered
         )
         line.result(f"line {group}", f"The line of group {group}.")
     work.say(r"The lines are parallel if $\beta_3 = 0$. Otherwise they cross.")

@@ -24,16 +24,18 @@ def two_regression_lines() -> Derivation:
         "The data are $n$ points $(x_i, y_i)$. The line of $x$ on $y$ is $x = a_{xy} + b_{xy} y$,"
         " and its errors are measured along the $x$ axis."
     )
-    work.section("The line of x on y")
+    work.section(
+        "The line of x on y", "The steps are those for $y$ on $x$, with the roles exchanged."
+    )
     squares = SumSquares(work, model, variables=model.estimates)
     squares.objective()
-    squares.differentiate()
-    squares.set_to_zero()
-    slope, intercept = squares.solve()
+    squares.differentiate(briefly=True)
+    squares.set_to_zero(briefly=True)
+    slope, intercept = squares.solve(briefly=True)
     slope.result("b_xy", "The slope of $x$ on $y$.")
     intercept.result("a_xy")
     estimator = squares.estimator()
-    work.section("The line of y on x", "Exchange $x$ and $y$. The sum of products stays the same.")
+    work.section("The line of y on x", "This is the usual line. It has the same sum of products.")
     work.define(r"S_{xx} = \sum (x_i - \bar x)^2", "The sum of squares about the mean.")
     work.define("b_{yx} = S_{yx}/S_{xx}", "Its slope.").result("b_yx", "The slope of $y$ on $x$.")
     work.define(r"a_{yx} = \bar y - b_{yx} \bar x", "Its intercept.")
@@ -72,7 +74,7 @@ def through_origin() -> Derivation:
     work.section("The sum of squared errors")
     squares = SumSquares(work, model, variables=model.estimates)
     squares.objective()
-    squares.differentiate()
+    squares.differentiate(briefly=True)
     squares.set_to_zero()
     (slope,) = squares.solve()
     slope.result("b")

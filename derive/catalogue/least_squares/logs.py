@@ -1,11 +1,9 @@
 """What logs do to the meaning of a slope, and to a variance."""
 
-from dataclasses import replace
-
 from derive.catalogue.index import topic
 from derive.contexts.building import declaring, requiring, with_laws
 from derive.core.context import Context, IndependentRows
-from derive.core.expr import Name, Relation, call, symbol
+from derive.core.expr import Name, call, symbol
 from derive.steps import rules as r
 from derive.steps.record import Derivation
 from derive.steps.working import Chain, Working
@@ -104,7 +102,5 @@ def _stabilising(work: Working) -> None:
         variance = work.chain(call("Var", line.right)).apply(
             r.bilinearity(), r.moments(), r.substitute(given).fine(), r.cancel().key()
         )
-        nearly = Relation(call("Var", line.left), "=", variance.right)
-        replace(line, relation=nearly).result(
-            name, f"To first order, if {work.tex(spread)}. It no longer depends on the mean."
-        )
+        remark = f"To first order, if {work.tex(spread)}. It no longer depends on the mean."
+        work.approximate_result(name, call("Var", line.left), variance.right, remark)

@@ -30,11 +30,7 @@ def multivariate_regression() -> Derivation:
         r"The total of the squared errors has a part for each column $\mathbf{y}$ of $\mathbf{Y}$,"
         r" and that part holds only the matching column $\boldsymbol{\beta}$ of $\mathbf{B}$.",
     )
-    squares = MatrixSquares(work, model)
-    squares.objective()
-    squares.differentiate()
-    squares.set_to_zero()
-    squares.solve()
+    MatrixSquares(work, model).solve_briefly()
     _all_responses(work)
     _covariances(work)
     return work.finish(closed_form=True)
@@ -78,6 +74,7 @@ def _covariances(work: Working) -> None:
     work.context = with_laws(
         declaring(work.context, matrix("u", N), matrix("v", N), "sigma_uv"), law
     )
+    products = work.read("E'E")
     work.define("A = (X'X)^{-1} X'", "It turns a response's errors into those of its coefficients.")
     work.chain("Cov(A u, A v)").apply(
         r.bilinearity(), r.moments(), r.together(r.unfold("A"), r.transposes()), r.cancel_inverses()
@@ -92,8 +89,8 @@ def _covariances(work: Working) -> None:
         r.moments(),
         r.trace_linearity().fine(),
         r.work_out().because("The hat matrix has trace $p$."),
-    ).result("E[e_u'e_v]", "The mean product of two columns of residuals.")
-    work.say("That is the mean of any one entry of the residuals' matrix of products.")
+    ).result("E[e_u'e_v]", "The expected product of two columns of residuals.")
+    work.say(f"Each entry of {work.tex(products)} is such a product of two columns of residuals.")
     work.require("n > p")
     work.define(r"\hat\Sigma = E'E/(n - p)", "So this is unbiased, entry by entry.").result(
         "residual covariance", "It is unbiased for the covariance matrix of a row's errors."

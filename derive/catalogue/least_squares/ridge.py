@@ -53,7 +53,7 @@ def ridge() -> Derivation:
 def _bias(work: Working, mean: Chain) -> None:
     work.section("The bias")
     work.define(r"A = X'X + \lambda I", "The matrix that is inverted.")
-    products = work.show(r"X'X = A - \lambda I", "The same, turned round.")
+    products = work.show(r"X'X = A - \lambda I", "Rearrange.")
     work.chain(r"E[\hat\beta] - \beta").apply(
         r.together(r.substitute(mean), r.fold("A"), reason="The mean above."),
         r.substitute(products).key(),
@@ -77,7 +77,9 @@ def _one_predictor(work: Working) -> None:
     work.define(r"S = \sum x_i^2", "The predictor's sum of squares.")
     work.context = requiring(requiring(work.context, "S > 0", _BEST), "beta != 0", _BEST)
     work.define(r"b = \frac{\sum x_i y_i}{S + \lambda}", "The ridge estimator.")
-    one = r.together(r.moments(), r.fold("S"), r.simplify(), reason="The result above, in numbers.")
+    one = r.together(
+        r.moments(), r.fold("S"), r.simplify(), reason="The result above, with $p = 1$."
+    )
     parts = [work.chain(start).apply(one) for start in (r"E[b] - \beta", "Var(b)")]
     defined = work.define(r"M(\lambda) = Var(b) + (E[b] - \beta)^2", "The mean squared error.")
     error = defined.chain().apply(
@@ -86,7 +88,9 @@ def _one_predictor(work: Working) -> None:
     slope = work.chain(r"\frac{d M(\lambda)}{d \lambda}").apply(
         r.substitute(error).because("The formula above.").fine(), r.differentiate(), r.simplify()
     )
-    work.say("This is negative near zero, so a small penalty beats none. It changes sign once.")
+    work.say(
+        r"This is negative for small $\lambda$, so some penalty beats none. It changes sign once."
+    )
     slope.set_to_zero("At the least error.").apply(r.solve_for("lambda")).result(
         "best lambda",
         r"For one predictor. It needs the unknown $\beta$, so in practice cross-validate.",

@@ -39,7 +39,8 @@ def _line(work: Working) -> Estimator:
         r"Multiplying row $i$ by $\sqrt{w_i}$ gives every error the same variance, $\sigma^2$."
     )
     work.define(r"y^*_i = \sqrt{w_i} y_i", "The scaled response.").result(
-        "transformed response", "Scale every column so, even the ones, and fit without weights."
+        "transformed response",
+        "Scale every column so, the column of ones too, and fit without weights.",
     )
     work.define(r"x^*_i = \sqrt{w_i} x_i", "The scaled predictor.")
     work.chain(r"\sum (y^*_i - b_0 \sqrt{w_i} - b_1 x^*_i)^2").apply(
@@ -49,9 +50,9 @@ def _line(work: Working) -> Estimator:
             "So it is ordinary least squares, rescaled."
         ),
     )
-    squares.differentiate()
-    squares.set_to_zero()
-    slope, intercept = squares.solve()
+    squares.differentiate(briefly=True)
+    squares.set_to_zero(briefly=True)
+    slope, intercept = squares.solve(briefly=True)
     slope.result("b_1", "The usual formulas, but the means and sums are weighted.")
     intercept.result("b_0")
     return squares.estimator()

@@ -3,10 +3,10 @@
 from derive.catalogue.index import topic
 from derive.contexts.building import declaring, defining, matrix, ranging, requiring, with_laws
 from derive.core.context import Context, IndependentRows
-from derive.core.expr import ONE, Add, Derivative, N, Name, Relation, call, symbol, terms
+from derive.core.expr import ONE, Add, Derivative, N, Name, call, symbol, terms
 from derive.steps import rules as r
 from derive.steps.record import Derivation
-from derive.steps.working import Line, Working
+from derive.steps.working import Working
 
 
 def design(*more: str) -> Context:
@@ -27,7 +27,7 @@ def grouped_logistic() -> Derivation:
     )
     work.given(
         "Group $i$ has $m_i$ independent trials, of which $y_i$ are successes.",
-        f"Its trials share the predictors {work.tex('x_i')}, which are row $i$ of {work.tex('X')}.",
+        f"Its trials share the predictors {work.tex('x_i')}, row $i$ of {work.tex('X')}.",
     )
     _likelihood(work)
     _empirical_logit(work)
@@ -109,9 +109,7 @@ def _empirical_logit(work: Working) -> None:
         ).key(),
         r.compare_with(ONE / mean).because("Split the fraction.").key(),
     )
-    Line(work, Relation(call("Var", observed.left), "=", spread.right), approximate=True).result(
-        "Var(logit)"
-    )
+    work.approximate_result("Var(logit)", call("Var", observed.left), spread.right)
     work.say(
         "The denominators are the expected numbers of successes and failures. Put in the observed"
         " ones, and add a constant $c$ to each so that a count of zero does no harm. The choice"

@@ -36,6 +36,7 @@ def odds_ratio() -> Derivation:
         r.together(r.expand().inside(), r.collect(), reason="The starting point cancels.").key(),
     ).result("odds ratio", "The same at every $x$.")
     work.section("The 50% point", "A probability of one half means odds of 1, so the logit is 0.")
+    work.context = requiring(work.context, "beta_1 != 0", r"for the 50% point, $\beta_1 \ne 0$")
     half = work.suppose(f"{_LINE} = 0", "The logit is zero.").apply(r.solve_for("x"))
     half.result("median point", "Where the probability is one half.")
     work.section("The slope of the probability")

@@ -93,7 +93,9 @@ def _class_derivatives(work: Working, likelihood: Chain, share: Equation) -> Non
             ),
             r.collapse_delta(),
             r.together(
-                r.substitute(scaled), r.cancel(), reason=r"Each $e^{\eta_{ik}}$ is $S_i p_{ik}$."
+                r.substitute(scaled),
+                r.cancel(),
+                reason="Write each exponential as $S_i$ times a probability.",
             ),
         )
 
@@ -108,8 +110,8 @@ def _class_derivatives(work: Working, likelihood: Chain, share: Equation) -> Non
         .result("gradient")
     )
     work.say(
-        "Where it is zero, each predictor has the same total in each class as the fitted"
-        " probabilities expect."
+        "So at the maximum, the total of each predictor in each class equals the total that the"
+        " fitted probabilities expect."
     )
     work.section("The Hessian", "It has one block for each pair of classes $k$ and $l$.")
     by = work.read("beta_l").T
@@ -128,7 +130,8 @@ def _class_concavity(work: Working, one: Chain) -> None:
     work.section(
         "Concavity",
         r"Move the coefficients in any direction, and let $u_k$ be the rate at which the score"
-        r" $\eta_{ik}$ changes. Case $i$ takes the double sum below off the curvature.",
+        r" $\eta_{ik}$ changes. By the Hessian, case $i$ adds minus the double sum below to the"
+        " second derivative in that direction.",
     )
     work.context = declaring(work.context, "u_k")
     mean = work.define(r"\bar u_i = \sum_{k=1}^m p_{ik} u_k", "The mean rate.")
@@ -146,7 +149,10 @@ def _class_concavity(work: Working, one: Chain) -> None:
     spread = work.chain(r"\sum_{k=1}^m p_{ik} (u_k - \bar u_i)^2").apply(
         r.together(r.expand(), r.distribute_sums(), reason="Expand the square."),
         r.together(
-            named, r.substitute(one), r.collect(), reason="So the double sum equals this sum."
+            named,
+            r.substitute(one),
+            r.collect(),
+            reason="The probabilities add up to 1. So this sum equals the double sum.",
         ),
     )
     work.chain(spread.left).apply(r.sign(">=", "It is the variance of the rates.").key()).result(

@@ -53,7 +53,7 @@ def _proportional_odds(work: Working) -> None:
     work.chain(moved / odds.right).apply(
         r.combine_powers().because(f"Move the predictors by {work.tex('d')}, and divide the odds."),
         r.together(r.expand().inside(), r.collect(), reason="The threshold cancels.").key(),
-    ).result("odds ratio", "The same for every $k$, hence the name.")
+    ).result("odds ratio", "The same for every $k$: the odds are proportional.")
 
 
 def _one_case(work: Working) -> Chain:

@@ -3,12 +3,12 @@
 from derive.catalogue.index import topic
 from derive.contexts.standard import standard_context
 from derive.core.context import Definition
-from derive.core.expr import Derivative, Entry, Name, Relation, Sym, call, symbol
+from derive.core.expr import Derivative, Entry, Name, Sym, call, symbol
 from derive.core.shapes import shape_of
 from derive.steps import rules as r
 from derive.steps.record import Derivation
 from derive.steps.theorems import Theorem
-from derive.steps.working import Line, Working
+from derive.steps.working import Working
 
 
 @topic("irls", "Newton's step is weighted least squares; Wald standard errors", place=3)
@@ -71,9 +71,7 @@ def _wald(work: Working) -> None:
     estimate, inverse = Sym(Name("beta", accent="hat"), (), shape_of(beta)), information.right**-1
     law = work.distributed(estimate, "N", beta, inverse, asymptotic=True)
     work.cite(Theorem.LIKELIHOOD_ASYMPTOTICS, law, information)
-    Line(work, Relation(call("Var", estimate), "=", inverse), approximate=True).result(
-        "Cov(beta)", "In large samples."
-    )
+    work.approximate_result("Cov(beta)", call("Var", estimate), inverse, "In large samples.")
     j = symbol("j")
     error = Definition(symbol("se", j), call("sqrt", Entry(inverse, (j, j))))
     work.define(

@@ -4,16 +4,16 @@ from derive.catalogue.index import topic
 from derive.catalogue.sampling.setting import (
     CRITICAL,
     DESIGN,
+    INEXACT,
     LINE,
     NORMAL_ERRORS,
-    POSITIVE_ERRORS,
     chi_square,
     independent,
     independent_projections,
     interval,
     normal_law,
     recalled,
-    sse_as_quadratic_form,
+    residual_maker,
     with_inexact_fit,
 )
 from derive.contexts.building import defining, ranging, requiring
@@ -36,9 +36,8 @@ def t_and_f() -> Derivation:
     )
     work.given(DESIGN, LINE, NORMAL_ERRORS)
     work.section("The law of the residual sum of squares")
-    square, trace, form = sse_as_quadratic_form(work)
-    law = work.distributed(r"SSE/\sigma^2", "chi2", trace.right)
-    residual = work.cite(Theorem.QUADRATIC_FORM, law, form, square, trace)
+    residual_maker(work)
+    residual = chi_square(work, work.read("SSE"), "M")
     work.result("law of SSE", residual)
     apart = _independence(work)
     pivot = _pivot(work, residual, apart)
@@ -53,7 +52,7 @@ def t_and_f() -> Derivation:
 
 def _independence(work: Working) -> Stated:
     work.section("The coefficients are independent of the residuals")
-    residuals = work.show("e = M y", "As above.")
+    residuals = work.show("e = M y", "The responses less the fitted values.")
     between = work.chain(r"Cov(\hat\beta, e)").apply(
         r.together(r.unfold(r"\hat\beta"), r.substitute(residuals)),
         r.bilinearity(),
@@ -67,7 +66,7 @@ def _pivot(work: Working, residual: Stated, apart: Stated) -> Line:
     with_inexact_fit(work, "p")
     work.section("The pivot", "Take any one coefficient, the $k$th.")
     work.define(r"c_k = [(X'X)^{-1}]_{kk}", "The diagonal entry that belongs to it.")
-    work.context = requiring(work.context, "c_k > 0", POSITIVE_ERRORS)
+    work.context = requiring(work.context, "c_k > 0", INEXACT)
     work.define(r"z = (\hat\beta_k - \beta_k)/(\sigma \sqrt{c_k})", "The standardized estimate.")
     moments = (recalled(work, each, "ols-covariance") for each in ("E[z]", "Var(z)"))
     normal = normal_law(work, *moments)
@@ -125,10 +124,10 @@ def _for_a_line(work: Working) -> None:
         r.expand(),
     ).result("E(MSR)")
     recalled(work, "E[MSE]", "error-variance").result(
-        "E(MSE)", "They agree only if the slope is 0."
+        "E(MSE)", "The two mean squares estimate the same thing only if the slope is 0."
     )
     work.section("The square of t is F")
     work.define(r"t = \hat\beta_1/\sqrt{MSE/S_{xx}}", r"The pivot of the slope, if $\beta_1 = 0$.")
     work.chain("t^2").apply(
         r.unfold("t").fine(), r.simplify(), r.substitute(explained, backwards=True), r.absorb("F")
-    ).result("t^2", "For a line the two tests are one.")
+    ).result("t^2", "For a line, the two tests are the same.")

@@ -1,12 +1,12 @@
 """Estimating the variance of the errors."""
 
 from derive.catalogue.index import topic
-from derive.catalogue.sampling.setting import DESIGN, ERRORS, LINE, SPHERICAL, sse_as_quadratic_form
+from derive.catalogue.sampling.setting import DESIGN, ERRORS, LINE, SPHERICAL, residual_maker
 from derive.contexts.building import requiring
 from derive.contexts.standard import multiple, standard_context
 from derive.steps import rules as r
 from derive.steps.record import Derivation
-from derive.steps.working import Working
+from derive.steps.working import Chain, Working
 
 
 @topic("error-variance", "E[SSE] = (n − 2)σ², and (n − p)σ² for any design", place=3)
@@ -65,9 +65,45 @@ def _for_a_line(work: Working) -> None:
     mean.result("E(SSE)", r"For a line, so $\mathrm{SSE}/(n - 2)$ is unbiased.")
 
 
+def _quadratic_form(work: Working) -> tuple[Chain, Chain]:
+    """Shows that tr M = n − p and SSE = ε′Mε."""
+    residual_maker(work)
+    hat = r.together(r.unfold("H"), r.cancel_inverses(), r.fold("H"))
+    square = work.chain("MM").apply(
+        r.unfold("M").fine(),
+        r.expand(),
+        r.together(hat.at("HH"), r.collect(), r.fold("M"), reason=f"Since {work.tex('HH = H')}."),
+    )
+    trace = work.chain("tr(M)").apply(
+        r.together(
+            r.unfold("M"), r.unfold("H"), r.trace_linearity(), reason="The trace is linear."
+        ),
+        r.cycle_trace(),
+        r.together(r.cancel_inverses(), r.trace_of_identity()).because(
+            "The two identities have sizes $n$ and $p$."
+        ),
+    )
+    model = work.model(r"y = X\beta + \epsilon", "The model.")
+    residuals = work.chain("e").apply(
+        r.together(r.unfold("e"), r.unfold(r"\hat y"), r.unfold(r"\hat\beta")).because(
+            "The responses less the fitted values."
+        ),
+        r.together(r.fold("H"), r.factor(), r.fold("M"), reason=f"Take {work.tex('y')} out."),
+        r.substitute(model).fine(),
+        r.together(r.expand(), r.vanish(), reason=f"Since {work.tex('MX = 0')}."),
+    )
+    form = work.chain("SSE").apply(
+        r.together(r.unfold("SSE"), r.substitute(residuals)),
+        r.together(r.transposes(), r.symmetry(), r.substitute(square)).because(
+            f"{work.tex('M')} is symmetric and idempotent."
+        ),
+    )
+    return trace, form
+
+
 def _for_any_design(work: Working) -> None:
     work.section("For any design: a quadratic form in the errors")
-    _, trace, form = sse_as_quadratic_form(work)
+    trace, form = _quadratic_form(work)
     work.section("The trace counts what is left")
     mean = work.chain("E[SSE]").apply(
         r.substitute(form).fine(),

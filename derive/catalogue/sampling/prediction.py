@@ -79,6 +79,7 @@ def _intervals(work: Working, fitted: Chain, new: Chain) -> None:
     work.section("The law of the residual sum of squares", "Now let the errors be normal.")
     work.require("n > 2", "for the intervals, $n > 2$")
     residual = work.cite(Theorem.RESIDUAL_LAW, work.distributed(r"SSE/\sigma^2", "chi2", "n - 2"))
+    work.say("A variable that is independent of all the residuals is also independent of $s$.")
     work.section("The interval for the mean", CRITICAL)
     _interval(work, "mean", r"\mu_0", fitted, residual)
     work.section("The interval for a new observation", "The same steps, with the larger variance.")
@@ -91,7 +92,7 @@ def _interval(work: Working, name: str, unknown: str, variance: Chain, residual:
     law = work.distributed(miss, "N", mean.right, variance.right)
     normal = work.cite(Theorem.NORMAL_COMBINATION, law, mean, variance)
     between = work.chain(call("Cov", miss, work.read("e_i"))).apply(
-        r.work_out().because("The residuals are uncorrelated with the fit and with new data.")
+        r.work_out().because("Every residual is uncorrelated with the fit and with new data.")
     )
     apart = independent(work, between)
     root = call("sqrt", quotient(variance.right, work.read(r"\sigma^2")))
@@ -113,8 +114,8 @@ def _in_matrices(work: Working) -> None:
         r.bilinearity(),
         r.moments().because("The covariance of the coefficients."),
     )
-    fitted.result("Var(mean) in matrices")
-    _new_observation(work, r"\sigma^2", fitted).result("Var(new) in matrices")
+    fitted.result("Var(mean) in matrices", "For any design.")
+    _new_observation(work, r"\sigma^2", fitted).result("Var(new) in matrices", "For any design.")
     work.say("A new response that is the mean of $w_0$ readings, or has weight $w_0$, varies less.")
     work.context = requiring(declaring(work.context, "w_0"), "w_0 > 0")
     _new_observation(work, r"\sigma^2/w_0", fitted).result(

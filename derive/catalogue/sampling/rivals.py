@@ -66,7 +66,7 @@ def _best_slope(work: Working) -> None:
         r.together(r.expand(), r.distribute_sums(), reason="Sum term by term."),
         r.together(r.substitute(mixed, squares), r.cancel(), reason="The two sums are equal."),
     )
-    work.section("The rival's variance is larger")
+    work.section("The rival's variance is no smaller")
     work.chain(variance.left).apply(
         r.substitute(variance).because("As above."),
         r.add_and_subtract("k_i").at("c_i"),
@@ -90,7 +90,9 @@ def _best_vector(work: Working) -> None:
     work.define(r"\tilde\beta = C y", f"Any linear estimator: {work.tex('C')} is fixed.")
     opened = r.unfold(r"\tilde\beta").fine()
     work.chain(r"E[\tilde\beta]").apply(opened, r.linearity().fine(), MEAN_ZERO)
-    demand = work.assume("C X = I", "It is unbiased for all coefficients.", words=_UNBIASED)
+    demand = work.assume(
+        "C X = I", "It must be unbiased whatever the coefficients are.", words=_UNBIASED
+    )
     difference = work.define("D = C - (X'X)^{-1} X'", "How it differs from least squares.")
     orthogonal = work.chain("D X").apply(
         r.together(r.unfold("D"), r.expand()),
@@ -98,7 +100,7 @@ def _best_vector(work: Working) -> None:
             "Both terms are the identity."
         ),
     )
-    rival = difference.apply(r.move_left("C"))
+    rival = difference.apply(r.move_left("C").because(f"By the definition of {work.tex('D')}."))
     covariance = work.chain(r"Var(\tilde\beta)").apply(
         opened,
         r.bilinearity(),

@@ -24,7 +24,7 @@ CRITICAL = (
     r"Let $t^*$ cut off $\alpha/2$ in the upper tail of the pivot's $t$ law. The pivot lies"
     r" between $-t^*$ and $t^*$ with probability $1 - \alpha$. Solve each side."
 )
-POSITIVE_ERRORS = "each standard error is positive"
+INEXACT = r"the fit is not exact ($\mathrm{SSE} > 0$)"
 _COVERAGE = r"With normal errors, both limits hold with probability $1 - \alpha$."
 
 MEAN_ZERO = r.moments().because("The errors have mean zero.")
@@ -46,41 +46,9 @@ def normal_law(work: Working, mean: Line, variance: Line) -> Stated:
     return work.cite(Theorem.NORMAL_COMBINATION, law, mean, variance)
 
 
-def sse_as_quadratic_form(work: Working) -> tuple[Chain, Chain, Chain]:
-    """Defines M, and shows that MM = M, tr M = n − p and SSE = ε′Mε."""
+def residual_maker(work: Working) -> None:
     work.recall("H", "The hat matrix.")
     work.define("M = I - H", "The residual maker, which is symmetric.")
-    hat = r.together(r.unfold("H"), r.cancel_inverses(), r.fold("H"))
-    square = work.chain("MM").apply(
-        r.unfold("M").fine(),
-        r.expand(),
-        r.together(hat.at("HH"), r.collect(), r.fold("M"), reason=f"Since {work.tex('HH = H')}."),
-    )
-    trace = work.chain("tr(M)").apply(
-        r.together(
-            r.unfold("M"), r.unfold("H"), r.trace_linearity(), reason="The trace is linear."
-        ),
-        r.cycle_trace(),
-        r.together(r.cancel_inverses(), r.trace_of_identity()).because(
-            "The two identities have sizes $n$ and $p$."
-        ),
-    )
-    model = work.model(r"y = X\beta + \epsilon", "The model.")
-    residuals = work.chain("e").apply(
-        r.together(r.unfold("e"), r.unfold(r"\hat y"), r.unfold(r"\hat\beta")).because(
-            "The responses less the fitted values."
-        ),
-        r.together(r.fold("H"), r.factor(), r.fold("M"), reason=f"Take {work.tex('y')} out."),
-        r.substitute(model).fine(),
-        r.together(r.expand(), r.vanish(), reason=f"Since {work.tex('MX = 0')}."),
-    )
-    form = work.chain("SSE").apply(
-        r.together(r.unfold("SSE"), r.substitute(residuals)),
-        r.together(r.transposes(), r.symmetry(), r.substitute(square)).because(
-            f"{work.tex('M')} is symmetric and idempotent."
-        ),
-    )
-    return square, trace, form
 
 
 def chi_square(work: Working, squares: Expr, matrix: str, *hypothesis: Line) -> Stated:
@@ -114,8 +82,8 @@ def independent(work: Working, covariance: Line) -> Stated:
 
 def with_inexact_fit(work: Working, columns: str) -> None:
     """What a standard error needs in order to be positive."""
-    spare = requiring(work.context, f"n > {columns}")
-    work.context = requiring(spare, "SSE > 0", r"the fit is not exact ($\mathrm{SSE} > 0$)")
+    spare = requiring(work.context, f"n > {columns}", "there are more rows than coefficients")
+    work.context = requiring(spare, "SSE > 0", INEXACT)
 
 
 def interval(work: Working, pivot: Expr, unknown: str, name: str) -> None:
@@ -123,7 +91,7 @@ def interval(work: Working, pivot: Expr, unknown: str, name: str) -> None:
     critical, scale = Sym(Name("t", accent="star")), Term.of(pivot).denominator.expr
     wanted, model = work.read(unknown), work.context
     # These steps hold whatever the names stand for.
-    positive = Fact(Relation(scale, ">", ZERO), POSITIVE_ERRORS)
+    positive = Fact(Relation(scale, ">", ZERO), INEXACT)
     work.context = Context(facts=(positive,), ranges=model.ranges)
     bounds = {"lower": Relation(pivot, "<=", critical), "upper": Relation(pivot, ">=", -critical)}
     for end, bound in bounds.items():

@@ -133,7 +133,7 @@ def _any_order(work: Working) -> None:
     work.context = requiring(work.context, r"\sum_{j=1}^p \phi_j < 1", "the series is stationary")
     observed = work.define(r"z_t = \mu + x_t", "The observed series.")
     model = work.model(r"x_t = \sum_{j=1}^p \phi_j x_{t-j} + \epsilon_t", "The model, about 0.")
-    centred = observed.apply(r.move_left("x_t"))
+    centred = observed.apply(r.move_left("x_t").because("By the definition of $z_t$."))
     free = work.context
     constant = work.define(r"c = \mu - \mu \sum_{j=1}^p \phi_j", "This will be its constant.")
     work.chain("z_t").apply(
@@ -143,7 +143,8 @@ def _any_order(work: Working) -> None:
         r.distribute_sums(),
         r.substitute(constant, backwards=True).because("Definition of $c$.").key(),
     )
-    constant.apply(r.solve_for("mu")).result("mean")
+    turned = r.swap_sides().because(r"To find the mean, solve the definition of $c$ for $\mu$.")
+    constant.apply(turned, r.solve_for("mu")).result("mean")
     work.context = free
     work.define(
         r"\hat z_t = c + \sum_{j=1}^p \phi_j z_{t-j}",

@@ -12,7 +12,7 @@ from derive.steps import rules as r
 from derive.steps.record import Derivation
 from derive.steps.systems import solve_system
 from derive.steps.theorems import Theorem
-from derive.steps.working import Equation, Line, Working
+from derive.steps.working import Equation, Working
 
 P, J, K = symbol("p"), symbol("j"), symbol("k")
 FIRST, SECOND = symbol("phi", 1), symbol("phi", 2)
@@ -206,5 +206,4 @@ def _estimates(work: Working) -> None:
     spread = work.read(r"\frac{\sigma^2}{n}") * matrix("Gamma", P, P) ** -1
     law = work.distributed(estimate, "N", matrix("phi", P), spread, asymptotic=True)
     work.cite(Theorem.MANN_WALD, law)
-    covariance = Line(work, Relation(call("Var", estimate), "=", spread), approximate=True)
-    covariance.result("Cov(phi)", "In large samples.")
+    work.approximate_result("Cov(phi)", call("Var", estimate), spread, "In large samples.")

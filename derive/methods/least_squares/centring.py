@@ -7,6 +7,7 @@ from derive.core.context import Definition
 from derive.core.expr import ONE, Expr, N, Name, Relation, Sym
 from derive.methods.least_squares.model import SquaresModel
 from derive.steps import rules as r
+from derive.steps.rules.rule import listed
 from derive.steps.systems import eliminate
 from derive.steps.terms import product, quotient
 from derive.steps.working import Equation, Working
@@ -15,8 +16,9 @@ from derive.steps.working import Equation, Working
 class Centring:
     """Names the means and the centred sums of the columns, which must be plain variables."""
 
-    def __init__(self, work: Working, model: SquaresModel, intercept: int):
+    def __init__(self, work: Working, model: SquaresModel, intercept: int, *, briefly: bool):
         self._work, self._model, self._intercept = work, model, intercept
+        self._briefly = briefly
         self._weight = model.weight or ONE
         self._count = model.summed(model.weight) if model.weight else N
         self._predictors = [c for k, c in enumerate(model.columns) if k != intercept]
@@ -34,14 +36,16 @@ class Centring:
         intercept = equations[self._intercept].apply(
             totals, r.divide_both(self._count), r.move_left(model.estimates[self._intercept]).key()
         )
+        steps = (totals, r.expand(), r.move_left(*slopes).fine(), r.collect(*slopes))
+        joined = r.at_once(
+            *steps,
+            reason=f"Write the totals with means, and collect the terms in {listed(slopes)}.",
+        )
         centred = [
             equations[k].apply(
                 r.substitute(intercept),
-                totals,
-                r.expand(),
-                r.move_left(*slopes).fine(),
-                r.collect(*slopes),
-                r.known(*self._expansions).because("These are the centred sums above."),
+                joined if self._briefly or k != others[0] else steps,
+                r.known(*self._expansions).because("These are the centred sums above.").key(),
             )
             for k in others
         ]
@@ -76,8 +80,9 @@ class Centring:
             what = "squares" if first == second else "products"
             line = work.define(Definition(head, body), f"The {kind}sum of {what} about the mean.")
             steps = [r.expand(), r.distribute_sums(), self._totals()]
-            if self._expansions:
-                steps = [r.together(*steps, r.collect(), reason="Expand it in the same way.")]
+            if self._expansions or self._briefly:
+                reason = "Expand it in the same way." if self._expansions else "Expand, and sum."
+                steps = [r.together(*steps, r.collect(), reason=reason)]
             self._expansions.append(
                 Relation(line.chain().apply(steps, r.collect()).right, "=", head)
             )

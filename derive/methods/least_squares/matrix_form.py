@@ -27,6 +27,9 @@ from derive.steps.rules.calculus import derivative
 from derive.steps.terms import product, zero_like
 from derive.steps.working import Chain, Equation, Working
 
+_SQUARES = "A sum of squares is never negative"
+_VARIANCE_RULE = r"$\operatorname{Var}(Au) = A \operatorname{Var}(u) A'$."
+
 
 class MatrixSquares:
     """The parts of the derivation, to be called in this order."""
@@ -42,10 +45,25 @@ class MatrixSquares:
         self._criterion = Apply(name, model.symbols)
 
     def objective(self) -> Chain:
-        definition = Definition(self._criterion, self.model.objective)
-        line = self.work.define(definition, self.model.objective_words)
-        self._expanded = line.chain().apply(r.expand(), r.merge_transposes())
+        self._expanded = self._defined().chain().apply(r.expand(), r.merge_transposes())
         return self._expanded
+
+    def solve_briefly(self) -> Equation:
+        """All the parts up to `solve`, for a reader who has seen the gradient worked out."""
+        context = self.work.context
+        opened = r.together(r.expand(), r.merge_transposes()).rewrite(
+            self._defined().right, context
+        )
+        slope = derivative(opened, self._variable, context)
+        self.gradient = self.work.chain(Derivative(self._criterion, self._variable)).apply(
+            r.leading_to(slope, "As in the topic normal-equations.")
+        )
+        self.set_to_zero()
+        return self.solve()
+
+    def _defined(self) -> Equation:
+        definition = Definition(self._criterion, self.model.objective)
+        return self.work.define(definition, self.model.objective_words)
 
     def differentiate(self) -> Chain:
         self.gradient = self.work.chain(Derivative(self._criterion, self._variable)).apply(
@@ -95,10 +113,12 @@ class MatrixSquares:
         image = product(design, direction)
         weights = [model.weight] if model.weight else []
         length = mul(image.T, *weights, image) if weights else call("norm", image) ** 2
+        turned = Relation(product(direction.T, design.T), "=", image.T)
+        sign = f"${latex(weights[0])}$ is positive definite" if weights else _SQUARES
         work.chain(product(direction.T, hessian.right, direction)).apply(
             r.expand(),
-            r.fold(length).because("A product transposes in reverse order."),
-            r.sign(">=", f"A {'weighted ' if weights else ''}sum of squares is never negative."),
+            r.fold(length).because(f"Since ${latex(turned)}$."),
+            r.sign(">=", f"{sign}."),
         )
         positive = Relation(hessian.right, ">", zero_like(hessian.right))
         work.show(positive, "It is also invertible, so it is positive definite.")
@@ -127,7 +147,7 @@ class MatrixSquares:
         )
         covariance = work.chain(call("Var", self._estimate)).apply(
             opened.fine(),
-            r.together(r.bilinearity(), r.symmetry(), reason=VARIANCE_RULE),
+            r.together(r.bilinearity(), r.symmetry(), reason=_VARIANCE_RULE),
             r.moments(),
             r.cancel_inverses(),
         )
@@ -137,6 +157,3 @@ class MatrixSquares:
         least = self.model.at([self._estimate], self.model.objective)
         statistic = Definition(Sym(self._criterion.name), least)
         return self.model.estimator(self.work.context, [self.solution.relation], [statistic])
-
-
-VARIANCE_RULE = r"$\operatorname{Var}(Au) = A \operatorname{Var}(u) A'$."

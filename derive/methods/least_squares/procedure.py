@@ -71,13 +71,16 @@ def _in_sums(work: Working, model: SquaresModel) -> Estimator:
         _in_matrices(work, stacked(work, squares.model))
         return estimator
     by_estimate = {parameter.estimate: parameter for parameter in model.parameters}
-    for place, line in enumerate(squares.solve()):
-        lettered = f"Here {listed(squares.letters)}." if squares.letters and not place else ""
-        line.result(by_estimate[line.left].given, lettered)
+    for place, solution in enumerate(squares.solve()):
+        line = squares.without_letters(solution.chain())
+        lettered = squares.letters and not place and line.right == solution.right
+        line.result(
+            by_estimate[line.left].given, f"Here {listed(squares.letters)}." if lettered else ""
+        )
     squares.prove_minimum()
     estimator = squares.estimator()
-    for line, moments in zip(squares.solutions, sampling(squares), strict=True):
-        _record_moments(by_estimate[line.left], *moments)
+    for solution, moments in zip(squares.solutions, sampling(squares), strict=True):
+        _record_moments(by_estimate[solution.left], *moments)
     return estimator
 
 
@@ -151,9 +154,16 @@ def gauss_newton(work: Working, model: SquaresModel) -> Estimator:
         slope.result(f"J[{parameter.given}]")
     squares.differentiate()
     squares.set_to_zero()
-    work.say("These are not linear in the parameters, so there is no closed form to solve for.")
+    work.say("No formula solves such equations in general: they are not linear in the parameters.")
     estimator = squares.estimator()
     guesses = [accented(symbol, "star") for symbol in model.symbols]
+    for fact in work.require_value(model.mean):
+        # One condition, though the proofs meet it at the parameters, the estimates and the guess.
+        sides = fact.relation.left, fact.relation.right
+        for point in (model.symbols, model.estimates, guesses):
+            left, right = (model.at(point, side) for side in sides)
+            words = fact.words or f"${latex(fact.relation)}$"
+            work.require(Relation(left, fact.relation.comparison, right), words)
     work.section("Linearising", f"Start from a guess {listed(guesses)}.")
     work.chain(model.mean).taylor(dict(zip(model.symbols, guesses, strict=True)))
     _step(work, model, letter)
@@ -183,8 +193,5 @@ def _step(work: Working, model: SquaresModel, letter: Name) -> None:
     work.section("The Gauss–Newton step", " ".join(words))
     step = Parameter("step", move, accented(move, "hat"))
     linear = SquaresModel(residuals, jacobian * move, (step,), work.context, weight, penalty)
-    squares = MatrixSquares(work, linear)
-    squares.objective()
-    squares.differentiate()
-    squares.set_to_zero()
-    squares.solve().result("step", "Add this step to the guess, and repeat until it is negligible.")
+    remark = "Add this step to the guess, and repeat until it is negligible."
+    MatrixSquares(work, linear).solve_briefly().result("step", remark)

@@ -12,7 +12,7 @@ from derive.notation.printer import latex
 from derive.steps import rules as r
 from derive.steps.dependence import depends_on
 from derive.steps.terms import Term, product, quotient, tidy, total
-from derive.steps.working import Chain, Working
+from derive.steps.working import Chain
 
 
 def sampling(squares: SumSquares) -> list[tuple[Chain, Chain]]:
@@ -38,12 +38,14 @@ def sampling(squares: SumSquares) -> list[tuple[Chain, Chain]]:
     work.model(Relation(response, "=", model.mean + noise), "The model.")
     work.adopt(*forms)
     named = list(multipliers.values())
-    return [_moments(work, form.left, named, again=form is not forms[0]) for form in forms]
+    return [_moments(squares, form.left, named, again=form is not forms[0]) for form in forms]
 
 
 def _moments(
-    work: Working, estimate: Expr, multipliers: list[Expr], *, again: bool
+    squares: SumSquares, estimate: Expr, multipliers: list[Expr], *, again: bool
 ) -> tuple[Chain, Chain]:
+    work = squares.work
+
     def worked(moment: Expr, *steps: r.Rule) -> Chain:
         # Until the sums are put in, the steps hold for any fixed multipliers.
         work.set_aside(*multipliers)
@@ -51,7 +53,7 @@ def _moments(
         at_once = r.together(opened, *steps, reason="The same steps as above.")
         chain = work.chain(moment).apply(at_once if again else (opened, steps))
         work.restore(*multipliers)
-        return chain.apply(r.evaluate_sums())
+        return squares.without_letters(chain.apply(r.evaluate_sums()))
 
     spread = r.together(r.expand(), r.distribute_sums(), reason="Take the parameters outside.")
     return worked(call("E", estimate), r.linearity(), r.moments(), spread), worked(

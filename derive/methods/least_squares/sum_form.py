@@ -21,7 +21,7 @@ from derive.core.expr import (
 from derive.core.tree import free_symbols, substitute, walk
 from derive.methods.least_squares.centring import Centring
 from derive.methods.least_squares.model import SquaresModel, definite
-from derive.notation.printer import latex
+from derive.notation.printer import latex, pretty
 from derive.steps import rules as r
 from derive.steps.dependence import mentions
 from derive.steps.record import Estimator
@@ -30,11 +30,15 @@ from derive.steps.systems import eliminate
 from derive.steps.terms import Term, positive_first, product, tidy, total
 from derive.steps.working import Chain, Equation, Working
 
+# After this many parameters, the reader knows how the others go.
+_WORKED_IN_FULL = 2
+
 
 class SumSquares:
     """The parts of the derivation, to be called in this order. Each writes its own section.
 
     The objective is a function of `variables`, which are by default the model's parameters.
+    A part that is done `briefly` joins the moves that the reader has seen before.
     """
 
     def __init__(self, work: Working, model: SquaresModel, variables: Sequence[Expr] = ()):
@@ -62,8 +66,11 @@ class SumSquares:
         columns = [self._lettered(column, "uvzqr") for column in model.columns]
         response = self._lettered(positive_first(tidy(model.response - model.offset)), "zvuqr")
         weight = model.weight and self._lettered(model.weight, "wm")
-        if weight and weight != model.weight:
-            work.context = work.context.assuming(definite(weight, ">"))
+        if weight and model.weight and weight != model.weight:
+            given = definite(model.weight, ">").relation
+            words = f"${latex(given)}$"
+            work.require(given, words)
+            work.context = work.context.assuming(replace(definite(weight, ">"), words=words))
         if self.letters:
             mean = total(map(product, model.symbols, columns))
             self.model = replace(model, response=response, mean=mean, weight=weight)
@@ -78,6 +85,18 @@ class SumSquares:
         self.work.require_value(column)
         return self.work.define(Definition(head, column), "A name for this column.").left
 
+    def without_letters(self, line: Chain) -> Chain:
+        """With the letters' meanings put back, if that is shorter, as Σy_i is than Σw_i x_i y_i."""
+        work, heads = self.work, [named.left for named in self.letters]
+        reason = f"Put back {listed(self.letters)}."
+        put_back = r.together(r.known(*self.letters), r.cancel(), r.sum_constants(), reason=reason)
+        if len(pretty(put_back.rewrite(line.right, work.context))) >= len(pretty(line.right)):
+            return line
+        work.restore(*heads)
+        line = line.apply(put_back.key())
+        work.set_aside(*heads)
+        return line
+
     def objective(self) -> Equation:
         model = self.model
         body = model.at(self._variables, model.objective)
@@ -85,46 +104,51 @@ class SumSquares:
             Definition(self.criterion(self._variables), body), model.objective_words
         )
 
-    def differentiate(self) -> list[Chain]:
-        self.work.section("The derivatives")
+    def differentiate(self, *, briefly: bool = False) -> list[Chain]:
+        self.work.section("The derivatives" if self._variables[1:] else "The derivative")
         criterion = self.criterion(self._variables)
+        steps = (
+            r.unfold(criterion).fine(),
+            r.under_sum(),
+            r.chain_rule(),
+            r.together(r.pull_constants(), r.cancel(), reason="Take the constants outside."),
+        )
+        joined = r.together(*steps, reason="Chain rule, term by term.")
         self.slopes = [
             self.work.chain(Derivative(criterion, variable)).apply(
-                r.unfold(criterion).fine(),
-                r.under_sum(),
-                r.chain_rule(),
-                r.together(r.pull_constants(), r.cancel(), reason="Take the constants outside."),
+                joined if briefly or place >= _WORKED_IN_FULL else steps
             )
-            for variable in self._variables
+            for place, variable in enumerate(self._variables)
         ]
         return self.slopes
 
-    def set_to_zero(self) -> list[Equation]:
+    def set_to_zero(self, *, briefly: bool = False) -> list[Equation]:
         """One first-order condition per parameter, each followed by its normal equation."""
         model, work = self.model, self.work
         where = "" if self._variables == model.estimates else f", at {listed(model.estimates)},"
-        work.section("The normal equations", f"At a minimum{where} every derivative is zero.")
+        title, which = ("equations", "every") if self.slopes[1:] else ("equation", "the")
+        work.section(f"The normal {title}", f"At a minimum{where} {which} derivative is zero.")
         hatted = dict(zip(self._variables, model.estimates, strict=True))
-        for variable, slope in zip(self._variables, self.slopes, strict=True):
+        steps = (r.expand(), r.distribute_sums(), r.move_left(*model.estimates).key())
+        joined = r.at_once(*steps, reason="Sum term by term, and rearrange.").key()
+        for place, (variable, slope) in enumerate(zip(self._variables, self.slopes, strict=True)):
             reason = f"Set the derivative by ${latex(variable)}$ to zero."
             line = work.suppose(Relation(substitute(slope.right, hatted), "=", ZERO), reason)
             line = line.apply(r.drop_constant_factor(add(*model.estimates, model.response)))
             self.conditions.append(line)
             if model.is_linear:
-                line = line.apply(
-                    r.expand(), r.distribute_sums(), r.move_left(*model.estimates).key()
-                )
+                line = line.apply(joined if briefly or place >= _WORKED_IN_FULL else steps)
             self.equations.append(line)
         return self.equations
 
-    def solve(self) -> list[Equation]:
+    def solve(self, *, briefly: bool = False) -> list[Equation]:
         """Each estimator's formula, in an order in which they can be evaluated."""
         model, work = self.model, self.work
         if (place := intercept_of(model)) is None or len(model.parameters) == 1:
             work.section("The solution")
             self.solutions = eliminate(self.equations, model.estimates)
         else:
-            self.centring = Centring(work, model, place)
+            self.centring = Centring(work, model, place, briefly=briefly)
             self.solutions = self.centring.solve(self.equations)
         work.adopt(*self.solutions)
         return self.solutions
@@ -185,8 +209,11 @@ class SumSquares:
             r.unfold(moved),
             regroup.because(f"Gather the terms that make up ${latex(residual)}$."),
             r.Rule(squared, reason="Expand the square."),
-            r.distribute_sums().fine(),
-            r.Rule(split, reason="Split the cross term."),
+            r.together(
+                r.distribute_sums(),
+                r.Rule(split, reason=""),
+                reason="Sum term by term, with the constants outside.",
+            ).key(),
             r.vanish(*balances).because("The normal equations make the cross terms zero."),
             r.Rule(lambda expr, _: total([best, *by_degree(expr)[1:]]), reason=defined).key(),
             r.Rule(lambda *_: best, comparison=">=", reason="No square is negative."),

@@ -85,15 +85,13 @@ def at_solution(
         score = [model.unhatted(equation.left) for equation in equations]
         splits = split_by_score(model, entries(hessian), score)
         # Entry by entry, since the whole matrix is too wide for a page.
-        simpler = {
-            cell: model.hatted(split.steady)
-            for cell, split in zip(entries(there), splits, strict=True)
-            if model.is_random(cell)
-        }
-        reason = "At the estimate the score is zero, which removes the sums."
-        rule = r.Rule(lambda cell, _: simpler[cell], reason=reason).using(*equations)
-        for cell in simpler:
-            work.chain(cell).apply(rule)
+        simpler: dict[Expr, Expr] = {}
+        for cell, split in dict(zip(entries(there), splits, strict=True)).items():
+            if model.is_random(cell):
+                used = (e for e, c in zip(equations, split.multiples, strict=True) if c != ZERO)
+                reason = "At the estimate the score is zero, which removes the sums."
+                rule = r.leading_to(model.hatted(split.steady), reason).using(*used)
+                simpler[cell] = work.chain(cell).apply(rule).right
         there = mapped(there, [simpler.get(cell, cell) for cell in entries(there)])
     with work.tentatively() as trial:
         _negative_definite(work, model, there)

@@ -30,7 +30,7 @@ from derive.methods.sampling import SampleModel, defining
 from derive.methods.solving import Elimination
 from derive.notation.printer import latex
 from derive.steps.record import Estimator, Parameter
-from derive.steps.terms import Term
+from derive.steps.terms import Term, negated, positive_first
 from derive.steps.working import Stated, Working
 
 WHY = "The estimate is the value of the parameters under which the data are most likely."
@@ -150,7 +150,10 @@ def stationary(
 def _newton_step(work: Working, model: SampleModel, first: Derivatives, second: Expr) -> None:
     work.section("Newton's method", NEWTON)
     slopes = Grid(tuple((line.right,) for line in first.score))
-    step = -(Pow(second, MINUS_ONE) * slopes if first.by[1:] else first.score[0].right / second)
+    if first.by[1:]:
+        step = -(Pow(second, MINUS_ONE) * slopes)
+    else:
+        step = first.score[0].right / positive_first(negated(second))
     head = Sym(
         model.unused(Name("delta"), Name("Delta")), (), shape_of(step) if first.by[1:] else None
     )

@@ -52,7 +52,10 @@ def information(
             expected = way(work, model, first, observed)
             reason = "The Fisher information is minus the mean of the second derivative."
             return work.define(Definition(head, as_formula(expected)), reason), expected
-    work.say("The mean of the second derivative is out of reach, so its observed value stands in.")
+    work.say(
+        "The mean of the second derivative is out of reach, so its observed value stands in. In a"
+        " regular model the two give the same standard errors in large samples."
+    )
     return work.define(Definition(head, as_formula(observed)), "The observed information."), ()
 
 

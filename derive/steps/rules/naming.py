@@ -178,6 +178,8 @@ def vanish(*lines: Known) -> Rule:
 
         def visit(node: Expr) -> Expr:
             inner = rebuilt(node, visit) if not isinstance(node, Sym | Derivative) else node
+            if isinstance(inner, Sum) and is_zero(inner.body):
+                return inner.body
             if inner != node or not (isinstance(node, Sum | Mul) or is_call(node, "E", "Cov")):
                 return inner
             zero = zero_like(node)
