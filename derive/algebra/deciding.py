@@ -36,6 +36,7 @@ def conditions_for(relation: Relation, context: Context, budget: Budget) -> tupl
 def _decide(relation: Relation, plain: Algebra) -> tuple[Fact, ...]:
     difference, signs = difference_of(relation), ALLOWED[relation.comparison]
     plain.facts.prepare(relation.left, relation.right)
+    plain.facts.require_room()
     if _holds(plain, difference, signs):
         return _conditions(plain, set())
     for assumed in _sets_of_equations(plain.context):

@@ -100,6 +100,7 @@ class Facts:
         self._met: list[Scalar] = []
         self._applied: set[tuple[Statement, tuple[Scalar, ...]]] = set()
         self._required: set[Requirement] = set()
+        self._imposed: list[tuple[Relation, Expr]] = []
         self._nesting = 0
 
     def declare_indices(self, sizes: Iterable[Expr] = ()) -> None:
@@ -140,6 +141,15 @@ class Facts:
         if len(self.conditions) > before:
             self.algebra.forget()
             settle_absolute_values(self.algebra)
+
+    def require_room(self) -> None:
+        """√(a − b) and √(b − a) have values together only where a = b: that proves nothing."""
+        for relation, difference in reversed(self._imposed):
+            strict = ALLOWED[relation.comparison] - NULL
+            if not self.algebra.signs.peek(self.algebra.scalar(difference)) & strict:
+                raise UndefinedError(
+                    f"it needs ${latex(relation)}$, which can hold only with equality"
+                )
 
     def learn(self, statement: Statement) -> None:
         if not statement.spans:
@@ -269,7 +279,7 @@ class Facts:
                     Statement(difference_of(relation), known, None, requirement.spans)
                 )
             return
-        if not signs or self._fails_at_an_end(difference, signs, moves.values()):
+        if not signs or self._fails_at_a_term(difference, signs, moves.values()):
             raise UndefinedError(f"it needs ${latex(relation)}$, which cannot hold")
         if free_symbols(difference_of(relation)) & algebra.indices.dummies.keys():
             raise OutOfReachError("a condition would have to be stated inside a sum")
@@ -277,22 +287,27 @@ class Facts:
         signs = ALLOWED[fact.relation.comparison]
         condition = Statement(difference_of(fact.relation), signs, fact, requirement.spans)
         self.conditions.append(condition)
+        self._imposed.append((relation, difference))
         self._apply(condition, substitute(condition.difference, moves))
         if condition.spans:
             self.learn(condition)
 
-    def _fails_at_an_end(self, difference: Expr, signs: Signs, indices: Iterable[Expr]) -> bool:
-        """Σ1/(i − 1) has no value: its condition on every i fails at the first."""
+    def _fails_at_a_term(self, difference: Expr, signs: Signs, indices: Iterable[Expr]) -> bool:
+        """Σ1/(i − 2) has no value: its condition on every i fails at the second."""
         algebra = self.algebra
-        for index, span in list(algebra.indices.dummies.items()):
-            for end in span if index in indices else ():
-                if end is not None and (value := algebra.value(difference)).is_scalar:
-                    is_counted = algebra.atom(index).atoms[0] in value.scalar.atoms
-                    if (
-                        is_counted
-                        and not algebra.signs.peek(algebra.at(value.scalar, index, end)) & signs
-                    ):
-                        return True
+        for index, (low, high) in list(algebra.indices.dummies.items()):
+            if index not in indices or not (value := algebra.value(difference)).is_scalar:
+                continue
+            if (atom := algebra.atom(index).atoms[0]) not in value.scalar.atoms:
+                continue
+            places = [end for end in (low, high) if end is not None]
+            root = (value.scalar.solved_for(atom) or [None])[-1]
+            if root is not None and low is not None and (root - low).integer is not None:
+                is_past = high is not None and algebra.signs.peek(root - high) == POSITIVE
+                places += [] if is_past or (root - low).leads_negative else [root]
+            values = (algebra.at(value.scalar, index, place) for place in places)
+            if not all(algebra.signs.peek(each) & signs for each in values):
+                return True
         return False
 
     def _worded(self, relation: Relation, value: Scalar, signs: Signs) -> Fact:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from derive.contexts import laws
 from derive.contexts.building import declaring, saying
 from derive.contexts.letting import resized, with_shapes
+from derive.contexts.restating import restated
 from derive.core.context import Context, Definition, Fact
 from derive.core.errors import NotationError
 from derive.core.expr import ONE, Expr, Stack, Sym, call
@@ -135,7 +136,11 @@ def _with_relations(
     context = with_shapes(resized(context, reading.resized), reading.sides)
     for link in reading.links:
         laws.require_within_the_model(context, link)
-        context = laws.with_moment(context, link, settled) or context.assuming(Fact(link, words))
+        context = (
+            laws.with_moment(context, link, settled)
+            or restated(context, link, settled)
+            or context.assuming(Fact(link, words))
+        )
     return context
 
 

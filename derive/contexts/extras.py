@@ -29,7 +29,8 @@ def completed(context: Context, usage: Usage) -> Context:
     }
     wanted = {name for name in written if not glossary.knows(name)}
     has_one_size = N.name not in written and "n" not in usage.limits
-    if Name("N") in wanted and glossary.knows(N.name) and has_one_size:
+    is_random_count = any(m.name == Name("E") and m.arguments == ("N",) for m in usage.mentions)
+    if Name("N") in wanted and glossary.knows(N.name) and has_one_size and not is_random_count:
         context = aliasing(context, {"n": "N"})
     sigmas = [m.arguments for m in usage.mentions if m.name == Name("sigma")]
     if Name("sigma") in wanted and all(sigmas) and any(_is_one_name(each) for each in sigmas):

@@ -77,6 +77,8 @@ def described(context: Context, subjects: list[Sym], adjective: str) -> Context:
         paired = _paired_law(context, subjects)
         if paired and isinstance(covariance := dict(paired.central).get((1, 1)), Sym):
             context = context.defining(Definition(covariance, ZERO))
+        if any(isinstance(law, IndependentRows) and law.index for law in context.laws) and not new:
+            context = saying(context, "The rows stay independent, which is more than uncorrelated.")
         return context if subjects else saying(context, UNCORRELATED)
     if paired := _paired_law(context, subjects if adjective == "independent" else [ROW]):
         context = _unpaired(context, paired)
@@ -100,6 +102,7 @@ def _uncorrelated_rows(sequence: Sym) -> Fact:
 def _require_free(context: Context, variables: list[Sym]) -> None:
     """What a model holds fixed, or defines, cannot be given a law of its own."""
     fixed = {use.name for law in context.laws for use in reached(formulas_of(law), context)}
+    fixed |= {Name("X")} if Name("x") in fixed else set()
     if taken := [each for each in variables if each.name in fixed or context.meaning(each)]:
         raise NotationError(f"{listed(taken)} settled by the context '{context.name}'.")
 
@@ -198,7 +201,8 @@ def with_distribution(
         raise NotationError(f"In '{text}', the family is {family.signature}.")
     formulas = (family.mean, family.variance, *family.higher)
     rows = ", independently" * bool(given.variable.indices)
-    context = saying(with_shapes(context, given.parameters), f"{given.printed}{rows}.")
+    read_as = f", read as {family.signature}" * (family.law not in ("bernoulli", "poisson"))
+    context = saying(with_shapes(context, given.parameters), f"{given.printed}{rows}{read_as}.")
     variable = _variable(given.variable, context)
     is_error = variable.name != given.variable.name == Name("epsilon")
     if any(not isinstance(at, Sym) or at == N for at in variable.indices):

@@ -10,6 +10,7 @@ from derive.contexts.ambiguity import (
     require_one_spelling,
 )
 from derive.contexts.assuming import SIZED, formulas_in, with_assumption, with_assumptions
+from derive.contexts.bearing import require_definitions_to_apply, without_bearing
 from derive.contexts.building import reached, sides
 from derive.contexts.choosing import chosen_context
 from derive.contexts.letting import (
@@ -117,16 +118,20 @@ def _read_in(
     for each in sizes:
         context = with_assumption(context, each)
     squares: list[Definition] = []
-    given = len(context.definitions)
+    start, given = context, len(context.definitions)
     for each in lets:
         squares += filter(None, [signed_square(context, each)])
         context, made = letting(context, each)
         choices += made
     require_one_definition(context.definitions[given:])
+    heads = [each.head for each in context.definitions[given:]]
     context = with_assumptions(context, [each for each in assumptions if each not in sizes])
     require_one_spelling(parse(text), context)
     reading = read(text, context, resize=True, strict=not parse(text).signs)
     require_entrywise_functions(reading.sides)
+    if lets or assumptions:
+        require_definitions_to_apply(reading.sides, context, start, heads)
+        choices += tuple(without_bearing(reading.sides, context, start, heads))
     written = tuple(with_squares_written_out(side, squares) for side in reading.sides)
     if written != reading.sides:
         choices += ("a name defined as a square is written out, as its value may be negative",)

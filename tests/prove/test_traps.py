@@ -10,7 +10,18 @@ def case(claim, **given):
     return pytest.param(claim, given, id=claim)
 
 
+OMITTED = r"y = X\beta + Z\gamma + \epsilon"
+PROBIT = r"p_i = \Phi(\beta_0 + \beta_1 x_i)"
+SCORE = r"\frac{\partial \ell}{\partial \beta_0} = \sum (y_i - p_i)"
 TRUE = [
+    case(r"E[\hat\beta] = \beta + (X'X)^{-1}X'Z\gamma", assume=OMITTED),
+    case(r"E[\epsilon] = 0", assume=OMITTED),
+    case(r"Var(\hat y) = H \Omega H", assume=r"E[\epsilon \epsilon'] = \Omega"),
+    case("E[x_t] = 0", assume=r"x_t = \phi x_{t-1} + \epsilon_t"),
+    case(r"\gamma_0 = \tau^2/(1 - \phi^2)", assume=r"Var(\epsilon_t) = \tau^2"),
+    case("SSE = S_{yy} - b_1 S_{xy}", let="b_1 = S_{xy}/S_{xx}"),
+    case("R^2 = 1 - ESS/SST", let=r"ESS = \sum e_i^2"),
+    case(SCORE, let=r"p_i = 1/(1 + e^{-\beta_0 - \beta_1 x_i})"),
     case(r"Var(y_0 - \hat y_0) = \sigma^2\{1 + 1/n + (x_0 - \bar x)^2/S_{xx}\}"),
     case(r"s^2\{b_0\} = s^2\{1/n + \bar x^2/S_{xx}\}"),
     case(r"Var(e) = \sigma^2\{I - H\}"),
@@ -66,6 +77,10 @@ TRUE = [
     case("p/(1 - p) = e^t", assume=r"\log(p/(1 - p)) = t"),
 ]
 FALSE = [
+    case(r"E[\hat\beta] = \beta", assume=OMITTED),
+    case(r"E[b_1] = \beta_1", assume=r"\beta_0 + \beta_1 x_i^2 + \epsilon_i = y_i"),
+    case(r"Var(b_1) = \sigma^2/S_{xx}", assume=r"E[\epsilon_i^2] = \sigma_i^2"),
+    case(r"Var(\sum_{i=1}^N x_i) = E[N] \sigma^2"),
     case("B = B'", assume="A symmetric and B idempotent"),
     case("b > 0", assume="a positive, b nonzero"),
     case(r"Var(X + \eta) = Var(X)"),
@@ -82,6 +97,7 @@ FALSE = [
 ]
 # Out of reach, or not what the author meant. Neither verdict would be right.
 OPEN = [
+    case(r"s = \sqrt{(n \bar x^2 - \sum x_i^2)/(n - 1)}"),
     case("e^{1000} + 0.5 - e^{1000} = 0.5"),
     case(r"\sum_{i=1}^n \frac{i - 1}{i - 1} = n"),
     case(r"\int_0^1 q e^x dx = \int_0^1 q e^t dt", let="q = x^2"),
@@ -105,6 +121,14 @@ OPEN = [
     case("E[e^X] = e - 1", assume="X ~ Uniform(0, 1)"),
 ]
 REFUSED = [
+    case(r"\sum e_i = 0", let="b_0 = 0"),
+    case("R^2 = r^2", let=r"TSS = \sum y_i^2"),
+    case(SCORE, let=PROBIT),
+    case(r"\gamma_1 = \phi \gamma_0", let=r"x_t = \epsilon_t + \phi \epsilon_{t-1}"),
+    case("E[x_t] = 0", assume=r"x_t = c + \phi x_{t-1} + \epsilon_t"),
+    case(r"E[b_1] = \beta_1", assume=r"Cov(x_i, \epsilon_i) = c"),
+    case(r"Var(\hat\beta) = \sigma^2 (X'X)^{-1}", assume=r"Var(e) = \Omega"),
+    case(r"Var(b_1) = \sigma^2/S_{xx}", assume="X random"),
     case(r"\sum x_i^2 = \sum (X_i - \bar X)^2"),
     case(r"Cov(x_t, y_t) = \gamma_0"),
     case(r"Cov(u_t, w_t) = \sigma^2", context="ar1"),
@@ -158,6 +182,14 @@ def test_a_claim_that_would_be_misread_is_refused(claim, given):
 def test_a_proof_that_cancels_series_needs_them_to_converge():
     found = derive.verify(r"\sum_{i=1}^\infty 1/i - \sum_{i=1}^\infty 1/i = 0").to_dict()
     assert [condition.split()[-1] for condition in found["conditions"]] == ["converges"]
+
+
+def test_what_has_no_bearing_on_the_claim_is_pointed_out():
+    found = derive.verify("a = c", let="d = 1", assume=["a = b", "b = c", "z > 0"]).to_dict()
+    assert [line for line in found["conventions"] if line.startswith("nothing")] == [
+        "nothing in the formula depends on d",
+        "nothing in the formula depends on z > 0",
+    ]
 
 
 def test_a_condition_is_stated_once():
