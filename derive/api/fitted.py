@@ -164,7 +164,7 @@ class Fit(Computed):
         return self._analysis(odds.classification(self.model, cutoff))
 
     def plots(self) -> Mapping[str, Plot]:
-        return plots_of(self.model, self.model.table.positions)
+        return plots_of(self.model, as_in_source=True)
 
     def including(self, *analyses: Analysis) -> "Fit":
         """The same fit, with these analyses on its page and in its dictionary."""

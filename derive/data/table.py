@@ -319,4 +319,4 @@ def _label_order(label: str) -> tuple[float, str, str]:
 
 def quoted(name: str) -> str:
     """A column's name as a formula has to write it."""
-    return name if re.fullmatch(r"[^\W\d][\w.]*", name) else f"`{name}`"
+    return name if re.fullmatch(r"[^\W\d][\w.]*( [^\W\d][\w.]*)*", name) else f"`{name}`"

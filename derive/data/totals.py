@@ -49,7 +49,7 @@ def without_totals(table: Table) -> Table:
         return table
     places = listing(map(table.place, summaries))
     kept = np.delete(np.arange(len(table)), summaries)
-    return table.take(kept).noting(f"Left out as totals or summaries: {places}.")
+    return table.take(kept).noting(f"Totals or summaries are left out ({places}).")
 
 
 def _labelled_rows(table: Table) -> dict[int, str]:

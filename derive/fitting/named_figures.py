@@ -152,7 +152,9 @@ def _of_least_squares(
         replace(context, conventions=context.conventions[1:]), _plain_spellings(names)
     )
     readings = _meanings(fit, int(not model.formula.intercept))
-    return NamedFigures(context, values, names, readings + ("p counts them",) * (not is_line))
+    return NamedFigures(
+        context, values, names, readings + ("p is the number of coefficients",) * (not is_line)
+    )
 
 
 def _decimals(values: Values) -> list[Fraction]:

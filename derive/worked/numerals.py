@@ -62,7 +62,9 @@ def in_words(value: float) -> str:
     """Rounded for a sentence."""
     if math.isfinite(value) and abs(value) < 1000:
         value = float(f"{value:.4g}")
-    return written(float(round(value)) if 1000 <= abs(value) < 1e15 else value, 4)
+    if 1000 <= abs(value) < 1e15:
+        return format(round(value), "," * bool(abs(value) >= 10_000)).replace("-", "−")
+    return written(value, 4)
 
 
 def in_column(values: Sequence[float], *, each: bool = False) -> list[str]:

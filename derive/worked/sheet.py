@@ -277,7 +277,7 @@ def _with_gaps(lines: list[tuple[Verbatim, ...]], rows: list[int]) -> tuple[tupl
 
 def _are_alike(values: Any) -> bool:
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
-    return not len(sizes) or bool(sizes.max() < 100 * sizes.min())
+    return not len(sizes) or bool(sizes.max() < 1000 * sizes.min())
 
 
 def _each(values: Any) -> list[str]:

@@ -202,3 +202,8 @@ def test_a_model_of_ones_own_has_a_fixed_design(context):
     assert (found.derived_mean, found.derived_variance) == pytest.approx((2, 0.1))
     assert abs(found.variance - 0.1) < 4 * found.variance_error
     assert "β₀" not in str(found)
+
+
+def test_a_ratio_without_moments_is_told_from_a_statistic_that_has_them():
+    assert "may not exist" in " ".join(str(derive.simulate("ybar/xbar", n=20)).split())
+    assert "may not exist" not in " ".join(str(derive.simulate("r", n=20)).split())

@@ -198,3 +198,17 @@ def test_rounded_inputs_give_a_rounded_answer():
     assert (
         "≈ 53418.7 " in example_text(derive.topic("anova-identity", data="tire")).split("SST =")[1]
     )
+
+
+def test_the_conditions_of_an_added_term_count_its_columns_once():
+    example = derive.topic("partial-regression", data="house").to_dict()["example"]
+    evidence = {one["condition"]: one["evidence"] for one in example["conditions"]}
+    assert evidence["n > p + q"] == "n = 15, p + q = 3"
+
+
+def test_an_interaction_is_interpreted_in_every_group():
+    plants = frame("plants")
+    sand = plants[plants.soil == "sand"]
+    slope = np.polyfit(sand.water, sand.height, 1)[0]
+    example = derive.topic("interactions", data="plants").to_dict()["example"]
+    assert f"Where it is sand, the change is {slope:.4g}." in example["interpretation"]

@@ -112,3 +112,10 @@ def test_one_plot_is_saved_as_a_picture(tmp_path, ending, start):
     assert (
         path.read_bytes() == fit.plots()["qq"].picture(ending) != fit.plots()["fit"].picture(ending)
     )
+
+
+def test_the_ridge_trace_passes_through_the_worked_slopes():
+    example = derive.topic("ridge", data="house", penalty=0.5)
+    paths = [line.get_data() for line in drawn(example).lines if len(line.get_xdata()) > 2]
+    at_penalty = [np.interp(0.5, *path) for path in paths]
+    assert at_penalty == pytest.approx(example.values["beta"], rel=1e-3)

@@ -50,7 +50,7 @@ def fit_page(model: FittedModel, extras: Sequence[Findings], topics: Sequence[st
     blocks += remarks(conventions(model))
     for findings in extras:
         blocks += findings_blocks(findings)
-    plots = plots_of(model, model.table.positions)
+    plots = plots_of(model, as_in_source=True)
     blocks += (plots[kind].figure(announced=False) for kind in _SHOWN_PLOTS if kind in plots)
     title = Verbatim(f"{_TITLES[model.kind]}: {model.text}")
     return Page(title, (*blocks, *derivation_pointer(topics)), Verbatim(model.table.described))

@@ -173,6 +173,11 @@ def _theory(experiment: Experiment, statistic: Expr) -> Iterator[Block]:
             "With tails this heavy the simulated variance settles slowly, and its Monte Carlo "
             "error is only a rough guide."
         )
+    elif not lines and _is_unsettled(experiment):
+        remarks.append(
+            "A few extreme samples dominate the variance. It may not exist, nor the mean, so go by "
+            "the median and the quantiles."
+        )
     notes = (Prose(" ".join(remarks)),) if remarks else ()
     yield from [Callout("Derived", (Steps(tuple(lines)), *notes), "result")] if lines else notes
 
@@ -183,6 +188,12 @@ def _chain(sides: list[Expr], value: float) -> tuple[Relation, ...]:
     last = Relation if isclose(size.value, abs(value), rel_tol=1e-12) else Roughly
     exact = (Relation(left, "=", right) for left, right in pairwise(sides))
     return *exact, last(sides[-1], "=", Neg(size) if value < 0 else size)
+
+
+def _is_unsettled(experiment: Experiment) -> bool:
+    """Among few samples, any variance is uncertain."""
+    variance = experiment.variance
+    return len(experiment.draws) >= 1000 and variance.error > _UNSETTLED * variance.value
 
 
 def _is_constant(experiment: Experiment) -> bool:

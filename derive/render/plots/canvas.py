@@ -20,7 +20,7 @@ INK, GREY = "#222222", "#888888"
 _INCHES = (5.6, 3.6)
 _MOST_VECTOR_POINTS = 2_000
 _LONGEST_LABEL = 60
-_LEGEND_ROOM = 66
+_LEGEND_ROOM = 70
 # Without dates or random ids, the same plot gives the same bytes.
 _STYLE = {"svg.hashsalt": "derive", "font.size": 10, "text.usetex": False, "pdf.fonttype": 42}
 _METADATA: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
@@ -101,7 +101,8 @@ def legend(ax: Axes, entries: Mapping[str, Any]) -> None:
     across = len(names) if sum(widths) <= _LEGEND_ROOM else max(1, _LEGEND_ROOM // max(widths))
     ax.legend(
         list(entries.values()), names, loc="lower left", bbox_to_anchor=(0, 1), ncols=across,
-        frameon=False, fontsize="small", handletextpad=0.3, columnspacing=1.2, borderaxespad=0.2,
+        frameon=False, fontsize="small", handlelength=1.5, handletextpad=0.3, columnspacing=1.2,
+        borderaxespad=0.2,
     )  # fmt: skip
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 import numeric
-from derive.data.cells import Floats, Indices
+from derive.data.cells import Floats
 from derive.fitting.curve import Curve
 from derive.fitting.models import FittedModel
 from derive.fitting.regression import Regression
@@ -20,16 +20,14 @@ _MOST_GROUPS = 30
 _AGAINST_FITTED = "Observed against fitted values."
 
 
-def plots_of(model: FittedModel, numbers: Indices | None = None) -> Plots:
-    """Rows are labelled with `numbers`, as in the table beside the plots. They count from 1."""
+def plots_of(model: FittedModel, *, as_in_source: bool = False) -> Plots:
+    """Rows are numbered as in the table beside the plots: as in their source, or from 1 up."""
     if isinstance(model, Series):
         return _of_series(model)
     if isinstance(model, Curve):
         return _of_curve(model)
     if model.kind == "ols":
-        return _of_least_squares(
-            model, np.arange(len(model.table)) + 1 if numbers is None else numbers
-        )
+        return _of_least_squares(model, as_in_source)
     if model.kind == "logistic":
         return _of_logistic(model)
     if model.kind == "ar1-errors":
@@ -77,7 +75,7 @@ def _fitted_plot(model: Regression) -> Plot:
     return Plot(_AGAINST_FITTED, draw)
 
 
-def _of_least_squares(model: Regression, numbers: Indices) -> Plots:
+def _of_least_squares(model: Regression, as_in_source: bool) -> Plots:
     fit, is_weighted = model.estimates, model.sample.weights is not None
     plots = {"fit": _fitted_plot(model)} if model.formula.terms else {}
     if fit.line and not is_weighted:
@@ -93,8 +91,12 @@ def _of_least_squares(model: Regression, numbers: Indices) -> Plots:
     if fit.sigma > 0:
         name = "weighted residual" if is_weighted else "residual"
         plots |= _of_residuals(lambda: fit.weighted_residuals, name, lambda: fit.fitted)
+        table = model.table
+        numbers = table.positions if as_in_source else np.arange(len(table)) + 1
+        by = f" by their {table.row_word} in the file" * (as_in_source and table.is_written)
         plots["influence"] = Plot(
-            "Leverage and influence. The three rows with the largest Cook's distance are numbered.",
+            "Leverage and influence. The three points with the largest Cook's distance are "
+            f"numbered{by}.",
             partial(residuals.influence, model, numbers),
         )
     return plots

@@ -166,6 +166,21 @@ def class_probabilities(model: Regression, ax: Axes) -> None:
     label(ax, name, f"probability of each {response.names[0]}")
 
 
+def ridge_trace(x: Floats, y: Floats, names: Sequence[str], penalty: float, ax: Axes) -> None:
+    """The coefficients of the columns `x` as the penalty grows past the chosen one."""
+    u, singular, vt = np.linalg.svd(x, full_matrices=False)
+    penalties = np.geomspace(min(penalty / 10, 1e-3), max(penalty * 10, 1e2), 200)
+    paths = (singular / (singular**2 + penalties[:, None]) * (u.T @ y)) @ vt
+    ax.axhline(0, color=GREY, linewidth=0.8)
+    ax.set_prop_cycle(color=PALETTE)
+    lines = ax.semilogx(penalties, paths)
+    chosen = {"chosen λ": ax.axvline(penalty, color=GREY, linestyle="--", linewidth=1)}
+    legend(
+        ax, (dict(zip(names, lines, strict=True)) if len(names) <= len(PALETTE) else {}) | chosen
+    )
+    label(ax, "penalty λ", "scaled slope")
+
+
 def scatter(
     x: Floats, y: Floats, names: Sequence[str], lines: dict[str, tuple[float, float]], ax: Axes
 ) -> None:

@@ -69,7 +69,7 @@ def influence(model: Regression, numbers: Indices, ax: Axes) -> None:
     grid, entries = np.linspace(right / 200, right, 200), {}
     for distance, style in ((0.5, ":"), (1, "--")):
         bound = np.sqrt(distance * len(fit.coef) * (1 - grid) / grid)
-        if bound.min() < top:
+        if bound.min() < 0.95 * top:
             lines = ax.plot(grid, bound, grid, -bound, color=ORANGE, linewidth=1, linestyle=style)
             entries[f"Cook's distance {distance}"] = lines[0]
     for row in np.argsort(-np.nan_to_num(fit.cooks_d))[:3]:

@@ -6,6 +6,8 @@
 #show heading.where(level: 2): set text(size: 11pt)
 #show raw: set text(size: 8.5pt)
 #show raw.where(block: true): it => block(width: 100%, fill: luma(246), inset: 0.8em, it)
+#show figure: set block(spacing: 1.8em)
+#show figure.caption: set text(size: 10pt)
 #show link: set text(fill: rgb("#1f5a96"))
 #show math.equation.where(block: true): set align(left)
 #show math.equation.where(block: true): set block(above: 0.7em, below: 0.7em)
@@ -65,5 +67,5 @@
   )
   set text(size: 10pt)
   set par(justify: false)
-  block(breakable: rows > 16, spacing: 1.2em, if sides.len() > 5 and rows <= 40 { fitted(whole) } else { whole })
+  block(breakable: rows > 16, spacing: 1.6em, if sides.len() > 5 and rows <= 40 { fitted(whole) } else { whole })
 }

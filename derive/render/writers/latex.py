@@ -70,7 +70,7 @@ class _Setter:
                 picture = ""
                 if self.options.attach:
                     file = self.options.attach(draw("pdf"))
-                    picture = rf"\includegraphics[width=0.8\linewidth]{{{file}}}\\*" + "\n"
+                    picture = rf"\includegraphics[width=0.72\linewidth]{{{file}}}\\*" + "\n"
                 return _environment("center", rf"{picture}{{\small {_inline(caption)}}}")
             case blocks.Items(items, numbered):
                 body = "\n".join(

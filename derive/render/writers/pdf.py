@@ -69,7 +69,7 @@ def _block(block: Block) -> str:
         case blocks.Preformatted(text, language):
             return f"#raw({quoted(text.rstrip())}, block: true, lang: {quoted(language or 'txt')})"
         case blocks.Figure(draw, caption):
-            picture = f'image(bytes({quoted(draw("svg").decode())}), format: "svg")'
+            picture = f'image(bytes({quoted(draw("svg").decode())}), format: "svg", width: 72%)'
             return f"#figure({picture}, caption: {_content(caption)}, numbering: none)"
         case blocks.Items(items, numbered):
             return f"#{'enum' if numbered else 'list'}(indent: 0.5em, {_listed(items)})"

@@ -35,7 +35,7 @@ _R, _R2, _F = Ask("the correlation $r$", "r"), Ask("$R^2$", "R^2"), Ask("the $F$
 _MEAN, _S2 = Ask(r"the mean $\bar x$", "xbar"), Ask("the sample variance $s^2$", "s^2")
 _H11, _E1 = Ask("the leverage of the first point", "h_{1,1}"), Ask("its residual", "e_1")
 _ODDS = Ask("the odds of $y = 1$ at $x = 0$", "b/a"), Ask("the odds at $x = 1$", "d/c")
-_ODDS_RATIO = Ask("the odds ratio", "(d/c)/(b/a)")
+_ODDS_RATIO = Ask("the odds ratio", "(a d)/(b c)")
 _LAGS = (
     r"g_0 = \frac1n \sum (x_i - \bar x)^2",
     r"g_1 = \frac1n \sum_{i=2}^n (x_i - \bar x)(x_{i-1} - \bar x)",

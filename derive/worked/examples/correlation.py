@@ -199,6 +199,7 @@ def point_biserial(sheet: Sheet, request: Request) -> None:
     )
     for name in ("n_1", "n_0", r"\bar y_1", r"\bar y_0"):
         sheet.defined(name)
+    sheet.found("neither group is empty", True, f"{(1 - x).sum():.0f} and {x.sum():.0f} rows")
     sheet.defined("s_y", by=columns())
     sheet.let({"r": found.value})
     sheet.result("r")

@@ -6,12 +6,14 @@ import numpy as np
 
 import numeric
 from derive.contexts.standard import simple
+from derive.core.wording import listing
 from derive.fitting.syntax import Function, Named, parse_formula
 from derive.render.page import Verbatim
 from derive.render.plots import curves
 from derive.render.plots.choosing import plots_of
 from derive.worked import binding as bind
 from derive.worked.binding import LINE, direction, upright
+from derive.worked.numerals import in_words
 from derive.worked.request import Need, Request, term_names, with_terms
 from derive.worked.sheet import Sheet
 
@@ -116,6 +118,7 @@ def log_transforms(sheet: Sheet, request: Request) -> None:
     sheet.defined(r"\hat\beta_1", by=simple())
     sheet.let({r"\beta_1": slope})
     sheet.words |= {"x": str(_logged(x) or x), "y": str(_logged(y) or y)}
+    sheet.say("From here on, $x$ and $y$ are <x> and <y> themselves, without a log.")
     if _logged(x):
         sheet.found("x", True, sheet.text("the least <x> is <least>", least=np.exp(data.x.min())))
     if _logged(x) and _logged(y):
@@ -141,8 +144,8 @@ def gauss_newton(sheet: Sheet, request: Request) -> None:
     theta = np.array([float(start[name]) for name in fit.names])
     J, r = jacobian(theta), model.y - mean(theta)
     sheet.say(
-        "At the start, column $k$ of $\\mathbf{J}$ is the derivative by the $k$th of <names>.",
-        names=", ".join(fit.names),
+        r"The columns of $\mathbf{J}$ are the curve's derivatives by <names>, at the start.",
+        names=listing(fit.names),
     )
     slopes = {f"J_{{i,{k}}}": column for k, column in enumerate(J.T[:6], 1)}
     sheet.table({"y_i": model.y, "r_i": r, "r_i^2": r**2} | slopes, untotalled=list(slopes))
@@ -166,8 +169,8 @@ def gauss_newton(sheet: Sheet, request: Request) -> None:
     sheet.listing("Step", [*map(str, range(len(path) - 1)), "limit"], {**by_name, **sums})
     sheet.record("coefficients", fit.coef)
     sheet.record("SSE", fit.sse)
-    for name, value in zip(fit.names, fit.coef, strict=True):
-        sheet.interpret("<name> is estimated at <value>.", name=name, value=value)
+    found = (f"{name} = {in_words(value)}" for name, value in zip(fit.names, fit.coef, strict=True))
+    sheet.interpret("The estimates are <found>.", found=listing(found))
     sheet.interpret("The curve misses <y> by about <s>.", y=str(model.statement.left), s=fit.sigma)
     sheet.spare_plots |= plots_of(model)
     sheet.show("fit")

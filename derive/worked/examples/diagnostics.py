@@ -155,6 +155,10 @@ def partial_regression(sheet: Sheet, request: Request) -> None:
     test = data.model.against(smaller)
     sheet.let({r"\tilde Z'\tilde Z": Z.T @ Z, r"\tilde Z'\tilde y": upright(Z.T @ y), "q": q})
     sheet.let({r"\hat\gamma": upright(fit.coef[-q:]), "F": test.value})
+    # In this topic X is the design without the last term.
+    p = len(fit.coef) - q
+    sheet.let({"p": p})
+    sheet.found(r"\det(X'X)", True, f"rank {p}, without the last term")
     sheet.let({"SSE_R": smaller.estimates.sse, "SSE_F": fit.sse})
     sheet.found(r"\det(\tilde Z'\tilde Z)", True, f"rank {q}")
     sheet.result("gamma", "As in the full fit, below.")

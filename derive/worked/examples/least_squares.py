@@ -206,6 +206,9 @@ def interactions(sheet: Sheet, request: Request) -> None:
         first=effects[0],
         second=effects[1],
     )
+    for k, level in enumerate((factors[0].levels or ())[2:5] if factors else (), 1):
+        slope = fit.coef[1] + fit.coef[2 + others + k]
+        sheet.interpret("Where it is <level>, the change is <slope>.", level=level, slope=slope)
     sheet.show("fit")
 
 
@@ -260,7 +263,7 @@ def ridge(sheet: Sheet, request: Request) -> None:
     X, y = (data.predictors - centre) / scale, data.y - fit.y_mean * fit.intercept
     unpenalised, k = fit.coef[fit.intercept :] * scale, X.shape[1]
     sheet.say(
-        f"The predictors are {'centred, with <y>, and ' * fit.intercept}scaled to length 1, so "
+        f"{'Every column is centred. ' * fit.intercept}The predictors are scaled to length 1, so "
         "that the penalty does not depend on their units."
     )
     if (penalty := request.setting("penalty")) is None:
@@ -293,6 +296,10 @@ def ridge(sheet: Sheet, request: Request) -> None:
         "least-squares length.",
         penalty=float(penalty),
         share=100 * np.linalg.norm(shrunk) / np.linalg.norm(unpenalised),
+    )
+    sheet.plots["trace"] = Plot(
+        "The ridge trace. A larger penalty pulls the slopes towards zero.",
+        partial(curves.ridge_trace, X, y, names, float(penalty)),
     )
 
 

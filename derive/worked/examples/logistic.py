@@ -270,7 +270,7 @@ def multinomial(sheet: Sheet, request: Request) -> None:
 
 def ordinal(sheet: Sheet, request: Request) -> None:
     data, p = _of_classes(sheet, request, _RANKS, "ordinal")
-    x, classes = data.predictors, data.model.sample.response.classes
+    x = data.predictors
     beta, theta = np.split(data.fit.coef, [x.shape[1]])
     # A row in a middle class has a threshold on each side.
     row = int(((data.y > 0) & (data.y < len(theta))).argmax())
@@ -294,9 +294,8 @@ def ordinal(sheet: Sheet, request: Request) -> None:
         (
             next(bind.unit_changes(sheet, data)),
             sheet.text(
-                ", the odds that <y> is <lowest>, or at most any other level, are <ratio> times as "
+                ", the odds that <y> is at or below any given class are <ratio> times as "
                 "large<held>.",
-                lowest=classes[0],
                 ratio=ratio,
                 held=bind.others_held(data),
             ),
