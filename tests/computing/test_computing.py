@@ -70,6 +70,13 @@ def test_statistics_that_are_only_uncorrelated_are_not_called_independent():
     assert not any("ndependen" in step.reason for step in working.steps)
 
 
+def test_a_side_result_comes_before_the_one_that_uses_it():
+    steps = derive.compute(r"Var(\hat y_0)").record.steps
+    starts = [pretty(step.statement.left) for step in steps if not step.continues]
+    assert starts.index("Var(β̂₁)") < starts.index("Var(β̂₀)")
+    assert r"\bar{x}) = 0$" in reasons(derive.compute("Var(b_1)"))
+
+
 def test_definitions_are_used_and_the_value_is_a_sympy_expression():
     value = derive.compute(r"\sum k_i x_i", let=r"k_i = (x_i - \bar x)/S_{xx}").results["value"]
     assert value == sympy.Integer(1)
@@ -96,6 +103,7 @@ def test_what_cannot_be_worked_out_is_refused(expression, message):
         (r"\sum (x_i - \bar x)^2 = \sum x_i^2 - n \bar x^2 = S_{xx}", 5),
         (r"\sigma^2/S_{xx} = Var(\hat\beta_1)", 6),
         ("H H = H", 3),
+        ("Cov(X, Y) = E[XY] - E[X] E[Y]", 4),
         ("b_1 = r s_y/s_x", 5),
         ("t^2 = (n - 2) r^2/(1 - r^2)", 8),
         (r"\sum x_i^2 \ge n \bar x^2", 3),

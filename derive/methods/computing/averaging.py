@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from derive.algebra.unfolding import has_moments, unfolded
+from derive.contexts.building import reached
 from derive.contexts.randomness import law_of
 from derive.core.context import Context, IndependentRows, JointLaw, Law
 from derive.core.errors import OutOfReachError
 from derive.core.expr import (
+    ZERO,
     Add,
     Call,
     Expr,
@@ -35,7 +37,7 @@ from derive.steps.dependence import is_random, stands_for
 from derive.steps.rules.arithmetic import expanded
 from derive.steps.rules.matrices import transposed
 from derive.steps.rules.rule import listed
-from derive.steps.terms import Term, product, rebuilt, spelling, tidy
+from derive.steps.terms import Term, is_zero, product, rebuilt, spelling, tidy
 
 Plan = Callable[[Route], None]
 _MOST_LEMMAS = 5
@@ -67,7 +69,9 @@ def average(route: Route, plan: Plan) -> None:
         route.take(r.collect().fine())
     pending = [m for m in dict.fromkeys(moments_in(route.now)) if not _is_basic(m, context)]
     if route.depth == 0 and pending != [route.now]:
-        for moment in sorted(pending, key=lambda m: _ORDER.index(m.function))[:_MOST_LEMMAS]:
+        # Var(β̂₁) comes before Var(β̂₀), which uses it.
+        pending.sort(key=lambda m: (_ORDER.index(m.function), len(reached([m], context))))
+        for moment in pending[:_MOST_LEMMAS]:
             if all(moment != known.start for known in route.lemmas):
                 lemma = route.aside(moment)
                 plan(lemma)
@@ -81,7 +85,7 @@ def _openings(line: Expr, context: Context) -> Iterator[r.Rule]:
     yield r.write_out().at(_is_short_sum)
     yield _inside(_quadratic_form, _QUADRATIC_FORM)
     yield _inside(_by_deviations, "Write the terms in deviations from the means, and add them up.")
-    yield _inside(_separated, "Multiply out, and sum term by term.")
+    yield replace(_inside(_separated, ""), reason=_why_separated)
     squares = ", squared in a variance" * any(moment.function == "Var" for moment in moments)
     yield _inside(_constants_outside, f"Constant factors come outside{squares}.").fine()
     yield r.linearity()
@@ -189,15 +193,27 @@ def _by_deviations(moment: Call, context: Context) -> Expr:
 def _separated(moment: Call, context: Context) -> Expr:
     if not can_expand(moment):
         return moment
-    fixed = {spelling(n) for n in walk(moment) if isinstance(n, Add) and not is_random(n, context)}
-    rest = r.together(r.distribute_sums(), r.vanish(), MEANS, r.collect())
+    rest = r.together(r.vanish(), MEANS, r.collect())
     args = (
-        rest.rewrite(expanded(arg, kept=fixed), context)
+        rest.rewrite(_term_by_term(arg, context), context)
         if _has_statistic_in_sum(arg, context)
         else arg
         for arg in moment.args
     )
     return replace(moment, args=tuple(args))
+
+
+def _term_by_term(expr: Expr, context: Context) -> Expr:
+    fixed = {spelling(n) for n in walk(expr) if isinstance(n, Add) and not is_random(n, context)}
+    return r.distribute_sums().rewrite(expanded(expr, kept=fixed), context)
+
+
+def _why_separated(before: Expr, _: Expr, context: Context) -> str:
+    args = (arg for moment in moments_in(before) if can_expand(moment) for arg in moment.args)
+    parts = (_term_by_term(arg, context) for arg in args if _has_statistic_in_sum(arg, context))
+    sums = dict.fromkeys(node for part in parts for node in walk(part) if isinstance(node, Sum))
+    zeros = [Relation(s, "=", ZERO) for s in sums if is_zero(r.vanish().rewrite(s, context))]
+    return "Multiply out, and sum term by term" + (f": {listed(zeros)}." if zeros else ".")
 
 
 def _constants_outside(moment: Call, context: Context) -> Expr:

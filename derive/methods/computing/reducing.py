@@ -8,7 +8,7 @@ from derive.algebra.tidy.spelling import length
 from derive.algebra.unfolding import has_moments
 from derive.core.context import Context
 from derive.core.errors import ShapeError
-from derive.core.expr import TWO, Add, Div, Expr, Mul, Pow, Sum, Sym, is_call, mul
+from derive.core.expr import TWO, Add, Call, Div, Expr, Mul, Pow, Sum, Sym, call, is_call, mul
 from derive.core.shapes import is_scalar
 from derive.core.tree import children, walk
 from derive.methods.computing.columns import sum_rules
@@ -23,7 +23,7 @@ from derive.methods.computing.route import Route
 from derive.steps import rules as r
 from derive.steps.rational import factored
 from derive.steps.rules.arithmetic import expanded
-from derive.steps.rules.rule import listed, remembered_value
+from derive.steps.rules.rule import leading_to, listed, remembered_value
 from derive.steps.terms import Term, is_zero, product, spelling, tidy
 
 
@@ -82,13 +82,25 @@ def _reductions(line: Expr, goal: Expr, context: Context) -> Iterator[r.Rule]:
     if any(is_call(node, "sqrt") for node in nodes):
         yield from (_squared_roots(), r.split_roots())
     if has_moments(goal):
-        yield from (r.linearity(), r.variance_as_means())
+        yield from _moment_rules(line)
     uses = list(defined_in(line, context))
     yield opening_latest((use for use in uses if use not in wanted), context)
     if isinstance(line, Add):
         yield putting_in(_named_product)
     if not all(map(is_scalar, nodes)):
         yield opening_latest(uses, context)
+
+
+def _moment_rules(line: Expr) -> Iterator[r.Rule]:
+    """Var X = E[X²] − (E X)² would be its own proof, so it starts from the definition."""
+    if isinstance(line, Call) and is_call(line, "Var", "Cov") and all(map(is_scalar, line.args)):
+        deviations = [arg - call("E", arg) for arg in line.args]
+        defined = call("E", mul(*deviations) if deviations[1:] else deviations[0] ** 2)
+        yield leading_to(defined, f"Definition of {'co' * bool(deviations[1:])}variance.")
+    yield r.linearity()
+    yield r.variance_as_means()
+    if can_expand(line):
+        yield r.expand().at(lambda node: is_call(node, "E"))
 
 
 def _squared_roots() -> r.Rule:
