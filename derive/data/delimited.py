@@ -2,6 +2,7 @@
 
 import csv
 import io
+import string
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -109,7 +110,7 @@ def _swallows_rows(row: Sequence[str], separator: str) -> bool:
 
 def _layout(head: str, source: str, wanted: Sequence[str]) -> tuple[str, Header, int]:
     """The separator under which the best header appears, that header, and its line."""
-    found = []
+    found: list[tuple[str, Header, int]] = []
     for separator in _SEPARATORS:
         if separator != "\t" and separator not in head:
             continue
@@ -119,8 +120,18 @@ def _layout(head: str, source: str, wanted: Sequence[str]) -> tuple[str, Header,
             records.extend(islice(_records(head, separator), HEADER_WITHIN + 20))
         header = find_header([row for _, row in records], wanted)
         is_from_r = head.startswith('"') and '" "' in head.partition("\n")[0]
-        if header and (separator != " " or header.likeness.heads_a_table or is_from_r):
-            found.append((separator, header, records[header.index][0]))
+        if not header:
+            continue
+        line = records[header.index][0]
+        # Where another separator also makes a table, the spaces belong to its cells.
+        is_inside_cells = any(
+            at == line and other.likeness.width > 1 and other.likeness[:4] >= header.likeness[:4]
+            for _, other, at in found
+        )
+        if separator != " " or is_from_r or (header.likeness.heads_a_table and not is_inside_cells):
+            found.append((separator, header, line))
+    if not found and head.strip(string.whitespace + "".join(_SEPARATORS) + '"'):
+        raise DataError(f"{source} has no row of column names in its first {HEADER_WITHIN} lines.")
     best = max(found, key=lambda choice: choice[1].likeness, default=None)
     checked_header(best[1] if best else None, source)
     assert best

@@ -123,7 +123,7 @@ class Table:
             hint = " Is an operator missing?"
         named = listing(quoted(other) for other in self.names if other)
         raise DataError(
-            f"There is no column {name} in {self.source}.{hint} Its columns are {named}."
+            f"There is no column {_short(name)} in {self.source}.{hint} Its columns are {named}."
         )
 
     def missing(self, name: str) -> NDArray[np.bool_]:
@@ -205,8 +205,7 @@ class Table:
         return {key: [k] for k, key in enumerate(short) if key and uses[key] == 1} | found
 
     def _cell(self, name: str, cells: TextCells, code: int) -> str:
-        text = cells.distinct[code]
-        shown = text if len(text) <= 40 else f"{text[:40]}…"
+        shown = _short(cells.distinct[code])
         return f"{name} is {shown!r} in {self.place(cells.first_row(code))} of {self.source}"
 
     def _finite(self, name: str, values: Floats) -> Floats:
@@ -307,6 +306,10 @@ class Table:
         position = {level: k for k, level in enumerate(levels)}
         codes = np.array([position.get(label, np.nan) for label in labels], dtype=np.float64)
         return Column(name, codes[cells.codes], tuple(levels), cells.order == "ranked")
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= 40 else f"{text[:40]}…"
 
 
 def _label_order(label: str) -> tuple[float, str, str]:

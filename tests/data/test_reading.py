@@ -291,3 +291,8 @@ def test_marks_of_missing_values_are_matched_as_words_or_as_numbers(read):
     table = read("x;y\n1,5;Absent\n-99,0;20\n0;-99\n", missing=["absent", -99])
     np.testing.assert_array_equal(table.numbers("x"), [1.5, np.nan, 0])
     np.testing.assert_array_equal(table.numbers("y"), [np.nan, 20, np.nan])
+
+
+def test_spaces_inside_names_and_labels_do_not_part_cells(read):
+    table = read("weight in kg,kind of soil\n1,dry red clay\n2,fine wet sand\n3,loam\n", wanted=())
+    assert table.names == ("weight in kg", "kind of soil")

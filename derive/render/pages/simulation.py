@@ -24,6 +24,8 @@ from derive.teaching.simulating.noise import HEAVY_TAILED, Array
 from derive.teaching.simulating.values import BETA, DESIGN, RHO, SIGMA_XY, P, X
 
 _BARS_IN_TEXT, _LONGEST_BAR, _LONGEST_FORMULA, _MOST_LISTED = 14, 44, 70, 8
+# A variance whose Monte Carlo error is this share of it has not settled.
+_UNSETTLED = 0.2
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
