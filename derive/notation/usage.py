@@ -71,7 +71,7 @@ def usage_of(chains: Iterable[Chain]) -> Usage:
                     called.get(id(item)),
                 )
             )
-    marks = {"top"} | ({"T"} - usage.letters)  # of a transpose
+    marks = {"top", "T"} - usage.letters  # of a transpose
     usage.mentions = [m for m in usage.mentions if m.name.base not in marks]
     has_dots = any(item.text == "dots" for item in items)
     for mention in usage.mentions:

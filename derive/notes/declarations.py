@@ -108,7 +108,7 @@ def _properties(sentence: Sentence, scope: Scope, line: int) -> None:
         if entry and introduced and entry.section < scope.section and not entry.echo:
             scope.forget(head)
             entry = None
-        if entry or key.base in ("beta", "H", "e"):
+        if scope.definitions.get(key) or key.base in ("beta", "H", "e"):
             continue
         if key.base[0].isupper() and not head.indexed:
             for adjective in ("symmetric", "idempotent"):

@@ -81,6 +81,8 @@ class Definitions:
                         ruling, role="definition", reason="it agrees with the standard meaning"
                     )
             return ruling
+        if head.key == Name("y", "", "hat") and re.search(r"\d\.\d", link.right):
+            return Ruling("assumption", None, "it gives a fit, which only the data could confirm")
         if head.key == setting.model.noise == Name("e"):
             if setting.attempt(link.text, (*setting.loose, e_as_residual(setting))).is_proved:
                 return self.define(link.left, link.right, link, setting)
@@ -262,11 +264,12 @@ class Definitions:
         is_remote = not earlier or earlier.section < self.scope.section
         if is_spread and is_remote and _is_one_sum(link.right):
             extra.append(Doubt("it may be the author's own definition"))
-        if found := cues.OTHER_METHOD.search(
-            self.scope.paragraph_words if earlier else self.scope.section_words
-        ):
-            if not earlier or earlier.echo or earlier.section < self.scope.section:
-                extra.append(Doubt(f"it may be another estimator ('{found[0]}')"))
+        words = self.scope.paragraph_words if earlier else self.scope.section_words
+        extra += [
+            Doubt(f"it may be another estimator ('{method}')")
+            for method in cues.OTHER_METHOD.findall(words)
+            if is_remote or not earlier or earlier.echo or method not in earlier.methods
+        ]
         ruling = self.claims.rule(link, setting, chain, *extra)
         if ruling.verdict == "undecided" and "slip" not in ruling.reason:
             self.define(link.left, link.right, link, setting, doubtful=True)
@@ -346,6 +349,7 @@ class Definitions:
 
     def _record(self, text: str, head: Head, link: Link, echo: str = "") -> Entry:
         self.latest = Entry("let", text, head, link.line, self.scope.section, echo)
+        self.latest.methods = frozenset(cues.OTHER_METHOD.findall(self.scope.section_words))
         self.scope.define(self.latest)
         self.scope.values.pop(link.left, None)
         if head.arguments:

@@ -17,7 +17,7 @@ from derive.notation.vocabulary import GREEK
 from derive.notes import cues
 from derive.notes.entries import leaves
 from derive.notes.links import Link
-from derive.notes.spelling import head_of, keys, mentions
+from derive.notes.spelling import head_of, key_of, keys, mentions
 from derive.notes.weighing import Attempt, Setting
 from derive.prove.rounded import has_decimals
 
@@ -128,6 +128,10 @@ def in_the_names(claim: Claim, link: Link, setting: Setting, *, trusted: bool) -
         line, section = scope.unsettled[name]
         if scope.section - section < 2:
             yield Doubt(f"line {line} shows that {pretty(Sym(name))} means more than was read")
+    for mention in mentions(link.text) if setting.has_moments else ():
+        is_per_row = list(scope.definitions.get(key_of(mention), ())) == [True]
+        if is_per_row and not mention.subscript and setting.model.kind != "matrix":
+            yield Doubt(f"{pretty(Sym(mention.name))} is defined only with an index", lasting=True)
     has_regression = any(name.base in ("b", "beta") and not model.knows(name) for name in used)
     if scope.model and scope.model.kind == "series" and (has_regression or not setting.is_stated):
         yield Doubt("the model of the series was not read whole", lasting=True)

@@ -29,12 +29,13 @@ _FITTED = {"beta", "y", "p", "eta"}
 
 @dataclass(eq=False)
 class Entry:
-    """A definition ("let"), an assumption, or the word that a name is a variable ("free").
+    """A definition ("let"), an assumption, or the word that a name is a variable ("free")
+    or is not the standard one ("other").
 
     `echo` names the model whose standard meaning a definition merely repeats.
     """
 
-    kind: Literal["let", "assume", "free"]
+    kind: Literal["let", "assume", "free", "other"]
     text: str
     head: Head | None = None
     line: int = 0
@@ -42,6 +43,8 @@ class Entry:
     echo: str = ""
     # It differs from what the name meant before, and the document did not say so.
     doubtful: bool = False
+    # The words for methods of fitting, such as "ridge", that its section had used.
+    methods: frozenset[str] = frozenset()
     # A refuted link comes straight from it.
     tainted: bool = False
     # Earlier definitions of the names in it, which have since been redefined.
@@ -97,6 +100,8 @@ def _with_entry(context: Context, entry: Entry, model: Model) -> Context:
     assert entry.head
     if entry.kind == "free":
         return _freeing(context, entry.head.key)
+    if entry.kind == "other":
+        return _forgetting(context, entry.head.key)
     glossary = Glossary(context)
     is_other_model = entry.echo != context.name and glossary.knows(entry.head.key)
     if entry.echo and (entry.head.key in glossary.names or is_other_model):

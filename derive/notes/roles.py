@@ -242,9 +242,9 @@ class Roles:
         is_settled = about in scope.laws or any(a.lstrip("?").startswith("Law") for a in scope.laws)
         is_regression = setting.model.kind not in ("sample", "general")
         is_new = bool(keys(link.right) - scope.definitions.keys() - known.names - {Name("I")})
-        is_new = (
-            is_new and not (is_settled and keys(link.right) <= scope.mentioned)
-        ) or "model" in link.said.near
+        is_new = (is_new and not (is_settled and keys(link.right) <= scope.mentioned)) or bool(
+            re.search("model|consider", link.said.near)
+        )
         if key not in noises and (is_settled or is_regression) and not (link.supposed or is_new):
             return None
         if not holds:

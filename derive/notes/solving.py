@@ -136,7 +136,7 @@ class Solving:
         first = tuple(
             e
             for e in entries
-            if e.kind == "free" or (e in shaped and not e.uses & estimates.keys())
+            if e.kind in ("free", "other") or (e in shaped and not e.uses & estimates.keys())
         )
         rest = tuple(e for e in entries if e not in first)
         supposed = tuple(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Literal
 
 from derive.contexts.letting import with_shapes
 from derive.contexts.reading import read_claim
@@ -19,7 +20,7 @@ from derive.notes.entries import Entry, folded, leaves
 from derive.notes.findings import Role, Ruling
 from derive.notes.models import Model, standard_model, with_width
 from derive.notes.scope import Scope, formula_in
-from derive.notes.spelling import Head, has_derivative, has_moments, head_of, keys
+from derive.notes.spelling import Head, has_derivative, has_moments, head_of, keys, mentions
 from derive.prove.evaluator.trial import try_relation
 from derive.prove.prover import Proof, Unproved, prove
 from derive.prove.repairs import find_repair
@@ -75,6 +76,11 @@ class Attempt:
     def is_misshapen(self) -> bool:
         example = self._glance[0] if self.fails else None
         return example is not None and example.left is None
+
+    @property
+    def conforms(self) -> bool:
+        """A misfit inside a power or a definition stops the trial, and leaves no counterexample."""
+        return bool(self.claim) and not self.is_misshapen and "conform" not in self._glance[2]
 
     @property
     def seems_true(self) -> bool:
@@ -196,7 +202,22 @@ class Setting:
         glossary = Glossary((model or self.model).context)
         standard = [name for name in names if name in glossary.defined or name in glossary.aliases]
         kept = (e for e in entries if not (e.kind == "let" and e.head and e.head.key in names))
-        return (*map(_free, standard), *kept)
+        # A bold s or r is a vector, and not the statistic of that letter.
+        bold = {
+            m.name: None
+            for text in self.texts
+            for m in mentions(text)
+            if m.bold and not m.subscript
+        }
+        others = [
+            name
+            for name in bold
+            if name in glossary.defined
+            and name == Name(name.base[0])
+            and glossary.shapes.get((name, 0), ()) is None
+        ]
+        marks = [_marked(name, "other") for name in others]
+        return (*marks, *(_marked(name, "free") for name in standard if name not in others), *kept)
 
     @cached_property
     def shapes(self) -> tuple[Sym, ...]:
@@ -270,7 +291,7 @@ class Setting:
             if is_better and other.attempt.claim and not other.attempt.is_misshapen:
                 speaking = other if not (other.attempt.fails and other.reason) else speaking
         lacks_a_name = any(entry.kind == "let" for entry in speaking.attempt.unread)
-        if speaking.attempt.claim and not (speaking.attempt.is_misshapen or lacks_a_name):
+        if speaking.attempt.conforms and not lacks_a_name:
             return self._with_free_letters(text, speaking) or speaking
         return self._in_another_model(text) or speaking
 
@@ -350,8 +371,8 @@ class Setting:
 
 
 @lru_cache(maxsize=256)
-def _free(name: Name) -> Entry:
-    return Entry("free", "", Head(name, False))
+def _marked(name: Name, kind: Literal["free", "other"]) -> Entry:
+    return Entry(kind, "", Head(name, False))
 
 
 def _squeezed(text: str) -> str:

@@ -50,6 +50,10 @@ def test_a_finding_has_a_counterexample_and_a_repair(check_text):
         r"Let $y = X\beta + Z\gamma + u$, where $X$ is $n \times k$. We know $\sum k = nk$. "
         r"Let $P = X(X'X)^{-1}X'$. So $tr(P) = k$.",
         MODEL + "Here $w$ is independent of $z$.\n# Next\n$$Var(w + z) = Var(w) + Var(z)$$",
+        r"Ridge has $C(b) = (y - b)^2 + b^2$. The lasso has $$C(b) = (y - b)^2 + \sqrt{b^2}$$",
+        MODEL + r"Let $x_i = z_i + w_i$. So $$Var(x) = Var(z + w)$$",
+        r"We had $E[y_i] = x_{1i}\beta_1$. Now consider $E[y_i] = x_{1i}\beta_1 + x_{2i}\beta_2$.",
+        r"A transpose is marked $\top$, or $T$.",
         r"Then $1/3 = 0.33$, $2 \times 0.33 = 0.67$ and $0.25 = 25\%$.",
     ],
 )
@@ -86,6 +90,12 @@ def test_no_false_alarm(text, verdicts):
             "n",
             "",
         ),
+        (
+            r"With $y = X\beta + u$, $\partial(\bm r'\bm r)/\partial\bm r = @\mathbf r$.",
+            "2",
+            "3",
+        ),
+        (MODEL + r"The fit is $\hat y_i = 1.5 + 2.25 x_i$. So $\sum \hat y_i = @\bar y$.", "n", ""),
         (r"So $2/7 = @\%$.", "29", "27"),
         (r"So $10.0 \pm 1.96 \times 2.00 = (6.08, @)$.", "13.92", "14.92"),
         (MODEL + r"So $\sigma^2(\bar y) = \sigma^2/n@$.", "", "^2"),
