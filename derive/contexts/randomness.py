@@ -1,6 +1,7 @@
 """Which free names under E, Var and Cov are random, and which are constants."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations, pairwise, permutations
 
 from derive.contexts.building import reached, saying, sides, with_laws
@@ -130,6 +131,21 @@ def with_random_names(formulas: Sequence[Expr], context: Context) -> tuple[Conte
             f"{listed(list(random.values()))} read as random{', with any joint law' * anyhow}"
         )
     return context, readings
+
+
+def with_variables_defined(formulas: Sequence[Expr], context: Context) -> Context:
+    """An assumed Y = a + bX holds in every outcome, so under E and Var it defines Y."""
+    for fact in context.facts:
+        name, body = sides(fact)
+        if fact.relation.comparison != "=" or not isinstance(name, Sym) or name.indices:
+            continue
+        averaged = (leaf for m in moments_in(formulas, context) for leaf in _leaves(m, context))
+        is_variable = name.name.base in _VARIABLE_CAPITALS and not law_of(name.name, context)
+        if is_variable and name in averaged and name not in reached([body], context):
+            others = tuple(other for other in context.facts if other != fact)
+            context = replace(context, facts=others).defining(Definition(name, body))
+            context = saying(context, f"{pretty(fact.relation)} in every outcome.")
+    return context
 
 
 def _moment_names(

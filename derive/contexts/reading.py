@@ -21,7 +21,7 @@ from derive.contexts.letting import (
     with_shapes,
     with_squares_written_out,
 )
-from derive.contexts.randomness import with_random_names
+from derive.contexts.randomness import with_random_names, with_variables_defined
 from derive.contexts.ranges import with_customary_bounds, with_ranges
 from derive.core.claim import Claim
 from derive.core.context import Context, Definition
@@ -97,6 +97,8 @@ def _read(
     }
     if late := [sym for sym in shaped if sym.shape and form_of(sym) in scalars]:
         reading, meaning = _read_in(text, with_shapes(start, late), lets, assumptions)
+    if assumptions:
+        meaning = with_variables_defined(reading.sides, meaning)
     meaning, readings = finished(reading.sides, meaning)
     choices = (*reading.choices, *_shape_readings(meaning, start), *readings)
     return replace(reading, choices=choices), meaning

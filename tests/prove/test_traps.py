@@ -16,6 +16,7 @@ SCORE = r"\frac{\partial \ell}{\partial \beta_0} = \sum (y_i - p_i)"
 TRUE = [
     case(r"E[\hat\beta] = \beta + (X'X)^{-1}X'Z\gamma", assume=OMITTED),
     case(r"E[\epsilon] = 0", assume=OMITTED),
+    case("Var(Y) = b^2 Var(X)", assume="Y = a + b X"),
     case(r"Var(\hat y) = H \Omega H", assume=r"E[\epsilon \epsilon'] = \Omega"),
     case("E[x_t] = 0", assume=r"x_t = \phi x_{t-1} + \epsilon_t"),
     case(r"\gamma_0 = \tau^2/(1 - \phi^2)", assume=r"Var(\epsilon_t) = \tau^2"),
@@ -77,6 +78,7 @@ TRUE = [
     case("p/(1 - p) = e^t", assume=r"\log(p/(1 - p)) = t"),
 ]
 FALSE = [
+    case("Var(Y) = b Var(X)", assume="Y = a + b X"),
     case(r"E[\hat\beta] = \beta", assume=OMITTED),
     case(r"E[b_1] = \beta_1", assume=r"\beta_0 + \beta_1 x_i^2 + \epsilon_i = y_i"),
     case(r"Var(b_1) = \sigma^2/S_{xx}", assume=r"E[\epsilon_i^2] = \sigma_i^2"),
