@@ -125,7 +125,7 @@ def _layout(head: str, source: str, wanted: Sequence[str]) -> tuple[str, Header,
         line = records[header.index][0]
         # Where another separator also makes a table, the spaces belong to its cells.
         is_inside_cells = any(
-            at == line and other.likeness.width > 1 and other.likeness[:4] >= header.likeness[:4]
+            at <= line and other.likeness.width > 1 and other.likeness[:4] >= header.likeness[:4]
             for _, other, at in found
         )
         if separator != " " or is_from_r or (header.likeness.heads_a_table and not is_inside_cells):
