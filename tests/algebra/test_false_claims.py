@@ -1,6 +1,7 @@
 """The algebra alone, with no evaluator behind it, accepts none of these.
 
-Each line of the list is just beyond one of the guards on which soundness rests.
+Each line of the list is just beyond one of the guards on which soundness rests. The true
+claims pin the values that rarely used rules give, since a wrong value would prove something false.
 """
 
 from pathlib import Path
@@ -10,10 +11,13 @@ import pytest
 from derive.algebra.deciding import conditions_for
 from derive.contexts.reading import read_claim
 from derive.core.budget import Budget
-from derive.core.errors import OutOfReachError
+from derive.core.errors import OutOfReachError, ShapeError
 from derive.notation.printer import pretty
 
-LINES = Path(__file__).with_name("false_claims.txt").read_text(encoding="utf-8").splitlines()
+LINES, TRUE_LINES = (
+    Path(__file__).with_name(f"{kind}_claims.txt").read_text(encoding="utf-8").splitlines()
+    for kind in ("false", "true")
+)
 # True only under a condition, which the proof must therefore list.
 CONDITIONAL = [
     ("a/a = 1", "a ≠ 0"),
@@ -38,6 +42,11 @@ CONDITIONAL = [
     (r"x'A x \ge 0 ;; assume A positive definite", "A > 𝟎"),
     (r"(X'X)^{-1} X'X = I", "det(X′X) > 0"),
     ("|a| = a ;; assume a > 0", "a > 0"),
+    (r"\det(A) \ne 0 ;; assume A invertible", "det(A) ≠ 0"),
+    (r"A'A > 0 ;; assume A full rank", "det(A′A) > 0"),
+    ("a^{-1/2} a^{1/2} = 1", "a > 0"),
+    ("x'y/x'y = 1", "x′y ≠ 0"),
+    ("a^b/a^b = 1", "a > 0"),
 ]
 
 
@@ -53,8 +62,15 @@ def claim_in(line):
 @pytest.mark.parametrize("line", LINES)
 def test_a_false_claim_is_not_accepted(line):
     claim = claim_in(line)
-    with pytest.raises(OutOfReachError):
+    with pytest.raises((OutOfReachError, ShapeError)):
         conditions_for(claim.links[0], claim.context, Budget(5))
+
+
+@pytest.mark.parametrize("line", TRUE_LINES)
+def test_a_true_claim_is_accepted_without_assuming_itself(line):
+    claim = claim_in(line)
+    facts = conditions_for(claim.links[0], claim.context, Budget(5))
+    assert claim.links[0] not in [fact.relation for fact in facts]
 
 
 @pytest.mark.parametrize(("line", "condition"), CONDITIONAL)

@@ -29,13 +29,16 @@ CLAIMS = [
     "b1 = sum((x_i - xbar) y_i)/Sxx = 0.25",
     r"[A^{-1}]_{jj} \ge tr(diag(v) A)",
 ]
-LETS = ["k_i = (x_i - xbar)/Sxx", "Q(a, b) = (a - b)^2", "s^2 = u - 1", "A = X'X + I"]
+LETS = ["k_i = (x_i - xbar)/Sxx", "Q(a, b) = (a - b)^2", "s^2 = u - 1", "A = X'X + I", "b = 2y"]
 ASSUMPTIONS = [
     "X, Y, Z independent",
     "x_i ~ N(mu, sigma^2)",
     "A is n by p",
     "A is diagonal and positive definite",
     r"Var(\epsilon) = \Sigma",
+    r"y = X\beta + Z\gamma + \epsilon",
+    r"E[\epsilon_i^2] = \sigma_i^2",
+    "Y = a + b X",
     "0 < a < 1",
     "Cov(x_i, y_i) = 0",
 ]

@@ -2,8 +2,10 @@
 
 import pytest
 
+import derive
 from derive.contexts.reading import read_claim
-from derive.prove import prover
+from derive.core.claim import Counterexample
+from derive.prove import prover, verdicts
 from derive.prove.prover import Proof, Unproved, prove
 
 
@@ -15,6 +17,28 @@ def outcome(text, **given):
 def test_the_evaluator_stops_an_algebra_that_errs(monkeypatch):
     monkeypatch.setattr(prover, "conditions_for", lambda *_: ())
     assert outcome("(a + b)^2 = a^2 + b^2").counterexample
+
+
+def test_a_disagreement_is_neither_a_proof_nor_a_refutation(monkeypatch):
+    disagreement = Unproved("internal error", Counterexample((), "0", "1"))
+    monkeypatch.setattr(verdicts, "prove", lambda *_: disagreement)
+    verdict = verdicts.judge(read_claim("a = a"), repair=False)
+    assert (verdict.outcome, verdict.reason) == ("undecided", "internal error")
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [("SSE < SST", "proved"), ("SSE > SST", "refuted"), ("SSE < SSE", "refuted")],
+)
+def test_an_inequality_on_data_is_judged_by_its_sides(claim, verdict):
+    assert derive.verify(claim, data="tire", model="depth ~ mileage").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"), [("a/3 = 0.333 a", "undecided"), ("a/3 = 0.433 a", "refuted")]
+)
+def test_rounding_excuses_only_a_small_gap(claim, verdict):
+    assert derive.verify(claim).verdict == verdict
 
 
 def test_agreement_on_data_is_no_proof():
