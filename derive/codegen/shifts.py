@@ -6,11 +6,12 @@ from functools import partial
 import sympy
 
 from derive.algebra.unfolding import unfolded
-from derive.codegen.stabilise import holds
+from derive.core.context import Context
 from derive.core.errors import OutOfReachError
 from derive.core.expr import Add, Expr, Name, Relation, Sym
-from derive.core.tree import map_children, names, substitute, walk
+from derive.core.tree import free_symbols, map_children, names, substitute, walk
 from derive.methods.symbolic import Atoms, Symbolic, bounded
+from derive.steps.checking import holds
 from derive.steps.record import Estimator
 
 
@@ -33,7 +34,9 @@ def proved_shift(estimator: Estimator) -> Shift:
         origin = Sym(Name(column.name.base, f"{column.name.label}origin"))
         change = _proposal(objective, column, origin, symbols)
         same = Relation(_moved(objective, column, origin), "=", substitute(objective, change))
-        if change and holds(same):
+        # The generated `shift` is given no data.
+        plain = all(free_symbols(new) <= {origin, *symbols} for new in change.values())
+        if change and plain and holds(same, Context()):
             moved = tuple(substitute(formula, change) for formula in shift.moved)
             shift = Shift((*shift.columns, column), (*shift.origins, origin), moved)
     return shift

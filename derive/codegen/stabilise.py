@@ -28,6 +28,7 @@ from derive.core.expr import (
     symbol,
 )
 from derive.core.tree import children, map_children, walk
+from derive.steps.checking import holds
 
 U, A = symbol("u"), symbol("a")
 _EXP = call("exp", U)
@@ -77,7 +78,9 @@ class Stabiliser:
         expr = _entry_inside(map_children(expr, self.stable))
         for pattern, replacement in IDENTITIES:
             found: dict[Expr, Expr] = {}
-            if _matches(pattern, expr, found) and holds(Relation(pattern, "=", replacement)):
+            if _matches(pattern, expr, found) and holds(
+                Relation(pattern, "=", replacement), Context()
+            ):
                 return _filled_in(replacement, found)
         for proposal in self._proposals(expr):
             if holds(Relation(expr, "=", proposal), self.context):
@@ -106,12 +109,6 @@ class Stabiliser:
 
 
 @lru_cache(maxsize=1 << 10)
-def holds(relation: Relation, context: Context | None = None) -> bool:
-    from derive.prove.prover import Proof, prove
-
-    return isinstance(prove(relation, context or Context()), Proof)
-
-
 def _entry_inside(expr: Expr) -> Expr:
     """Entry i of expit(Xβ) as expit of entry i of Xβ, which the identities can see."""
     match expr:

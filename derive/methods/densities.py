@@ -12,6 +12,7 @@ import sympy
 from derive.core.errors import ModelError
 from derive.core.expr import MINUS_ONE, ONE, ZERO, Call, Expr, Relation, Sym
 from derive.core.tree import free_symbols, names, walk
+from derive.core.wording import with_and
 from derive.methods.sampling import SampleModel, as_usual, base
 from derive.methods.symbolic import Atoms
 from derive.notation.printer import latex, pretty
@@ -179,8 +180,9 @@ def _supports(model: SampleModel) -> Iterator[SampleModel]:
         for low, high in usual:
             pairs = [(small, large) for small, large in ((low, x), (x, high)) if small and large]
             added = tuple(Relation(a, "<=" if discrete else "<", b) for a, b in pairs)
-            words = ["whole numbers"] * discrete + [f"${latex(as_usual(f))}$" for f in added]
-            reading = f"The density has total mass 1 on this support: {', '.join(words)}."
+            words = [f"${latex(x)}$ is a whole number"] * discrete
+            words += [f"${latex(as_usual(f))}$" for f in added]
+            reading = f"Not stated, but the total probability is 1 where {with_and(words)}."
             yield replace(
                 model,
                 facts=(*added, *model.facts),
@@ -207,8 +209,8 @@ def _with_ranges(trials: Trials, good: Point) -> SampleModel:
             added.append(Relation(name, "<", ONE))
     if not added:
         return model
-    listed = ", ".join(f"${latex(as_usual(fact))}$" for fact in added)
-    reading = f"Not stated, but taken to hold because the density needs it: {listed}."
+    listed = with_and(f"${latex(as_usual(fact))}$" for fact in added)
+    reading = f"Not stated, but the density needs {listed}."
     return replace(model, facts=(*model.facts, *added), readings=(*model.readings, reading))
 
 

@@ -93,6 +93,7 @@ def _quadratic(
     if len(roots) != 1:
         return None
     return [
+        Move(a * unknown**2 + b * unknown + c, sympy.S.Zero),
         Move((unknown - centre) ** 2, neat(centre**2 - c / a), "Complete the square."),
         Move(unknown, roots[0], "Take the root that is in the parameter's range.", inverts=True),
     ]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import sympy
 
-from derive.core.context import Definition
+from derive.core.context import Definition, Fact
 from derive.core.expr import (
     MINUS_ONE,
     ZERO,
@@ -50,19 +50,25 @@ def solve_linear_block(
     for (equation, _), cells, value in zip(rows.values(), left.tolist(), right, strict=True):
         terms = (atoms.tree(cell * target) for cell, target in zip(cells, targets, strict=True))
         line = Relation(add(*terms), "=", atoms.tree(value))
-        lines.append(work.show(line, "Sum term by term.", equation))
+        lines.append(work.show(line, "Sum term by term, and rearrange.", equation))
     sides = []
     for letters, cells, words in (("AB", left, "coefficients"), ("cd", right, "right sides")):
         grid = Grid(tuple(tuple(map(atoms.tree, row)) for row in cells.tolist()))
         sides.append(Sym(model.unused(*map(Name, letters)), (), shape_of(grid)))
         work.define(Definition(sides[-1], grid), f"The {words} of these linear equations.")
-    work.require(Relation(call("det", sides[0]), "!=", ZERO))
+    regular = Relation(call("det", sides[0]), "!=", ZERO)
+    work.context = work.context.assuming(Fact(regular, "no term of the model is redundant"))
     solution = Pow(sides[0], MINUS_ONE) * sides[1]
     column = Grid(tuple((unknown,) for unknown in rows))
     work.show(
         Relation(sides[0] * column, "=", sides[1]), "The same equations, in matrices.", *lines
     )
-    work.state(Relation(column, "=", solution), "Their solution, if no term is redundant.")
+    # The last step holds whatever the entries are.
+    work.set_aside(*sides)
+    reason = "So this solves them. An invertible matrix allows no other solution."
+    work.show(Relation(sides[0] * solution, "=", sides[1]), reason)
+    work.state(Relation(column, "=", solution), "The estimates are that solution.")
+    work.restore(*sides)
     return {
         unknown: Equation(work, Relation(unknown, "=", Entry(solution, (as_expr(k),))), True)
         for k, unknown in enumerate(rows, 1)

@@ -31,11 +31,13 @@ from derive.core.expr import (
     symbol,
 )
 from derive.core.tree import children, free_symbols, names, walk
+from derive.core.wording import with_and
 from derive.methods.densities import check_identified, completed
 from derive.methods.sampling import SampleModel, base, renamed, smaller_first
 from derive.notation.printer import latex, pretty
 from derive.notation.reader import read_chain, read_distribution, read_expression, read_name
 from derive.prove.prover import Proof, prove
+from derive.steps.checking import holds
 from derive.steps.record import Parameter
 from derive.steps.terms import Term, everywhere, tidy
 
@@ -143,7 +145,7 @@ def _without_gammas(density: Expr, model: SampleModel) -> Expr:
     if value.count(sympy.gamma) >= before:
         return density
     same = Relation(density, "=", atoms.tree(value))
-    return same.right if isinstance(prove(same, model.context), Proof) else density
+    return same.right if holds(same, model.context) else density
 
 
 def _is_link(argument: Expr, model: SampleModel) -> bool:
@@ -253,8 +255,8 @@ def _bare(
         if not params:
             raise ModelError("The model has no parameter to estimate. Write a name for a number.")
         if params[1:]:
-            listed = ", ".join(f"${latex(read_name(name, _WITH_PI))}$" for name in params)
-            readings.append(f"No parameters were named, so all of {listed} are estimated.")
+            listed = with_and(f"${latex(read_name(name, _WITH_PI))}$" for name in params)
+            readings.append(f"No parameters were named, so {listed} are estimated.")
     parameters = _parameters(params, scalars)
     if predictor and predictor[1] not in (parameter.symbol for parameter in parameters):
         raise ModelError(f"The vector {pretty(predictor[1])} must be one of the parameters.")

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from derive.algebra.calculus import differentiate
 from derive.algebra.unfolding import unfolded
-from derive.core.context import Fact
+from derive.core.context import Context, Fact
 from derive.core.expr import TWO, ZERO, Expr, N, Pow, Relation, as_number
 from derive.core.tree import free_symbols, substitute
 from derive.notation.printer import pretty
@@ -20,6 +20,11 @@ class StepError(Exception):
 def check(step: Step) -> tuple[Proof, ...]:
     """The proof of a proved step, or the proofs of the expansion behind an approximation."""
     return tuple(_proof(claim, step) for claim in _claims(step))
+
+
+def holds(claim: Relation, context: Context) -> bool:
+    """For choosing a route only: a line that is shown needs `check`, for its conditions."""
+    return isinstance(prove(claim, context), Proof)
 
 
 def _proof(claim: Relation, step: Step) -> Proof:

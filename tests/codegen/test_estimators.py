@@ -9,8 +9,10 @@ import pytest
 import statsmodels.api as sm
 
 import derive
-from derive.codegen.stabilise import IDENTITIES, holds
+from derive.codegen.stabilise import IDENTITIES
+from derive.core.context import Context
 from derive.core.expr import Relation
+from derive.steps.checking import holds
 from numeric import NumericError
 
 rng = np.random.default_rng(2)
@@ -31,7 +33,7 @@ def counts():
 
 @pytest.mark.parametrize("identity", IDENTITIES)
 def test_each_stabilising_identity_is_proved(identity):
-    assert holds(Relation(identity[0], "=", identity[1]))
+    assert holds(Relation(identity[0], "=", identity[1]), Context())
 
 
 @pytest.mark.parametrize("offset", [0, 1e9])
@@ -58,6 +60,15 @@ def test_logistic_topic_ends_in_matrices():
     results = logistic().to_dict()["results"]
     assert results["gradient"].endswith(r"\mathbf{X}'(\mathbf{y} - \mathbf{p})")
     assert results["Hessian"].endswith(r"-\mathbf{X}'\mathbf{W} \mathbf{X}")
+
+
+@pytest.mark.parametrize(
+    ("model", "column"),
+    [(r"y_i = a + b (x_i - \bar x)", X - X.mean()), ("y_i = a + k b x_i", 3 * X)],
+)
+def test_a_column_with_a_summary_or_a_constant_in_it(model, column):
+    estimates = derive.least_squares(model, params="a b").lambdify()({"x": X, "y": Y, "k": 3})
+    np.testing.assert_allclose([estimates["b"], estimates["a"]], np.polyfit(column, Y, 1))
 
 
 def test_a_weighted_line_and_its_errors():

@@ -101,6 +101,10 @@ def test_maxima_at_boundaries_and_corners(model, expected):
         ("x_i ~ Binomial(m, p)", "p̂ = x̄/m"),
         ("x_i ~ Rayleigh(s)", "ŝ = √((1/(2n))Σxᵢ²)"),
         ("x_i ~ Rayleigh(s)", "I(s) = 4n/s²"),
+        (
+            "P(X = x) = -p^x/(x log(1 - p)), x >= 1, 0 < p < 1",
+            "∂ℓ(p)/∂p = (1/p)Σxᵢ + n/((1 − p) log(1 − p))",
+        ),
     ],
 )
 def test_a_result_is_in_the_form_of_a_book(model, line):
@@ -109,8 +113,11 @@ def test_a_result_is_in_the_form_of_a_book(model, line):
 
 
 def test_the_range_of_a_named_argument_is_a_condition_unless_it_always_holds():
-    assert "0 < 1 − e" in str(mle("y_i ~ Bernoulli(1 - exp(-lambda d_i))")).split("Condition")[-1]
-    assert "exp" not in str(mle("y_i ~ Poisson(exp(a + b x_i))")).split("Condition")[-1]
+    def conditions(model):
+        return str(mle(model)).split("Condition")[-1]
+
+    assert "1 − exp(−λdᵢ) > 0" in conditions("y_i ~ Bernoulli(1 - exp(-lambda d_i))")
+    assert "exp" not in conditions("y_i ~ Poisson(exp(a + b x_i))")
 
 
 def test_a_location_far_from_zero_with_a_likelihood_that_is_not_concave():

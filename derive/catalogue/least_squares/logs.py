@@ -29,30 +29,31 @@ def log_transforms() -> Derivation:
     return work.finish()
 
 
-def _slope(work: Working, start: str) -> Chain:
-    return work.chain(start).apply(r.unfold("y").fine(), r.differentiate())
+def _relative_slope(work: Working, log_response: str, scale: str) -> Chain:
+    """The slope of y, multiplied by `scale`/y."""
+    work.define(rf"y(x) = \exp({log_response})", "The model, solved for $y$.")
+    slope = work.chain(r"\frac{d y(x)}{dx}").apply(
+        r.unfold("y").fine(), r.differentiate(), r.fold("y(x)").because("Definition of $y$.")
+    )
+    return work.chain(work.read(scale) / work.read("y(x)") * slope.left).apply(
+        r.substitute(slope).because("The slope above."), r.cancel()
+    )
 
 
 def _elasticity(work: Working) -> None:
     work.section(
         "Both in logs: an elasticity", r"The model is $\log y = \beta_0 + \beta_1 \log x$."
     )
-    work.define(r"y(x) = \exp(\beta_0 + \beta_1 \log x)", "The model, solved for $y$.")
-    slope = _slope(work, r"\frac{d y(x)}{dx}").apply(r.fold("y(x)").because("Definition of $y$."))
-    work.chain(r"\frac{x}{y(x)} \frac{d y(x)}{dx}").apply(
-        r.substitute(slope).because("The slope above."), r.cancel()
-    ).result("elasticity", r"With both in logs, 1% more $x$ goes with about $\beta_1$% more $y$.")
+    _relative_slope(work, r"\beta_0 + \beta_1 \log x", "x").result(
+        "elasticity", r"With both in logs, 1% more $x$ goes with about $\beta_1$% more $y$."
+    )
 
 
 def _semi_elasticity(work: Working) -> None:
     work.section(
         "The response in logs: a semi-elasticity", r"The model is $\log y = \beta_0 + \beta_1 x$."
     )
-    work.define(r"y(x) = \exp(\beta_0 + \beta_1 x)", "The model, solved for $y$.")
-    slope = _slope(work, r"\frac{d y(x)}{dx}").apply(r.fold("y(x)").because("Definition of $y$."))
-    work.chain(r"\frac{1}{y(x)} \frac{d y(x)}{dx}").apply(
-        r.substitute(slope).because("The slope above."), r.cancel()
-    ).result(
+    _relative_slope(work, r"\beta_0 + \beta_1 x", "1").result(
         "semi-elasticity",
         r"With $y$ in logs, a unit of $x$ goes with about $100\beta_1$% more $y$.",
     )

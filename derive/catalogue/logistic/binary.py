@@ -3,13 +3,25 @@
 from derive.catalogue.index import topic
 from derive.contexts.standard import standard_context
 from derive.core.context import Definition
-from derive.core.expr import ONE, Apply, Derivative, Expr, N, Name, Relation, Sum, Sym, symbol
+from derive.core.expr import (
+    ONE,
+    Apply,
+    Derivative,
+    Expr,
+    N,
+    Name,
+    Relation,
+    Sum,
+    Sym,
+    symbol,
+)
 from derive.core.shapes import shape_of
+from derive.methods.likelihood.curvature import weighted_squares
 from derive.methods.likelihood.engine import maximise
 from derive.methods.sample_reading import read_sample_model
 from derive.steps import rules as r
 from derive.steps.record import Derivation
-from derive.steps.terms import product, zero_like
+from derive.steps.terms import negated, product, zero_like
 from derive.steps.working import Chain, Working
 
 
@@ -43,7 +55,6 @@ def _gradient(work: Working, log_likelihood: Expr) -> tuple[Chain, Chain]:
     work.model(r"p_i = expit(x_i'\beta)", reason)
     head = work.read(r"\ell(\beta)")
     assert isinstance(head, Apply)
-    in_log_odds = work.context.meaning(head) or head
     line = work.define(Definition(head, log_likelihood), "The log-likelihood, as before.").chain()
     reason = (
         r"The log-odds $\log p_i - \log(1 - p_i)$ is $\mathbf{x}_i'\boldsymbol{\beta}$, and"
@@ -51,7 +62,7 @@ def _gradient(work: Working, log_likelihood: Expr) -> tuple[Chain, Chain]:
     )
     line = line.apply(
         r.together(r.expand(), r.collect("y_i"), reason="Collect the terms in $y_i$."),
-        r.leading_to(in_log_odds, reason).key(),
+        r.fold(r"x_i'\beta", r"\log(1 + \exp(x_i'\beta))").because(reason).key(),
     )
     line.result("log-likelihood in matrices")
     work.section("The gradient")
@@ -78,15 +89,10 @@ def _hessian(work: Working, gradient: Chain) -> Chain:
     )
     hessian.result("Hessian")
     work.section("Concavity")
-    direction = _like_beta(work, "v")
-    row = work.read("x_i")
-    squares = Sum(work.read("p_i (1 - p_i)") * (row.T * direction) ** 2, symbol("i"), ONE, N)
-    work.chain(direction.T * work.read("X'WX") * direction).apply(
-        r.leading_to(squares, "For any direction, write the form as a sum.").key(),
-        r.sign(">=", "Each term is a positive weight times a square.").key(),
-    )
+    curvature, rows = negated(hessian.right), Sum(work.read("x_i"), symbol("i"), ONE, N)
+    weighted_squares(work, curvature, work.read("p_i (1 - p_i)"), rows, Name("v"))
     reason = r"With full rank, some $\mathbf{x}_i'\mathbf{v}$ is not zero unless $\mathbf{v}$ is."
-    definite = work.chain(work.read("X'WX")).apply(r.sign(">", reason).key())
+    definite = work.chain(curvature).apply(r.sign(">", reason).key())
     definite.result("concavity", "So the log-likelihood is strictly concave.")
     work.say(
         "So there is at most one maximum. There is none if some combination of the predictors "
@@ -95,13 +101,9 @@ def _hessian(work: Working, gradient: Chain) -> Chain:
     return hessian
 
 
-def _like_beta(work: Working, letter: str) -> Sym:
-    return Sym(Name(letter), (), shape_of(work.read(r"\beta")))
-
-
 def _newton_step(work: Working, gradient: Chain, hessian: Chain) -> None:
     work.section("The Newton step in matrices")
-    step = _like_beta(work, "delta")
+    step = Sym(Name("delta"), (), shape_of(gradient.right))
     reason = r"The gradient at $\boldsymbol{\beta} + \boldsymbol{\delta}$, to first order, is zero."
     linear = gradient.right + product(hessian.right, step)
     equation = work.suppose(Relation(linear, "=", zero_like(linear)), reason)

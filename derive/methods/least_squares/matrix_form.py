@@ -20,8 +20,8 @@ from derive.core.expr import (
 from derive.core.shapes import shape_of
 from derive.methods.least_squares.model import ERROR_NAMES, SCALE_NAMES, SquaresModel
 from derive.notation.printer import latex
-from derive.prove.prover import Proof, prove
 from derive.steps import rules as r
+from derive.steps.checking import holds
 from derive.steps.record import Estimator
 from derive.steps.rules.calculus import derivative
 from derive.steps.terms import product, zero_like
@@ -90,7 +90,7 @@ class MatrixSquares:
         else:
             gram, words = design.T * design, f"${latex(design)}$ has full column rank"
         regular = Fact(Relation(call("det", gram), "!=", ZERO), words)
-        if not (model.penalty and isinstance(prove(regular.relation, self.work.context), Proof)):
+        if not (model.penalty and holds(regular.relation, self.work.context)):
             self.work.context = self.work.context.assuming(regular)
         self.solution = self.equation.apply(r.divide_by_coefficient(self._estimate).key())
         self.work.adopt(self.solution)

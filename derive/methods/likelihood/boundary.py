@@ -13,7 +13,7 @@ from derive.core.expr import ONE, ZERO, Apply, Expr, Extreme, Neg, Relation, Sym
 from derive.core.tree import names, substitute, walk
 from derive.methods.sampling import SampleModel, defining
 from derive.notation.printer import latex, pretty
-from derive.prove.prover import Proof, prove
+from derive.steps.checking import holds
 from derive.steps.record import Parameter
 from derive.steps.terms import tidy
 from derive.steps.theorems import Theorem
@@ -42,7 +42,7 @@ def at_boundary(
             f"The likelihood is flat in {pretty(symbol)} wherever the support holds all the data, "
             "so its maximum is not unique. Try the method of moments."
         )
-    rises, falls = (_holds(work, Relation(slope.right, sign, ZERO)) for sign in (">", "<"))
+    rises, falls = (holds(Relation(slope.right, sign, ZERO), work.context) for sign in (">", "<"))
     limits = [limit for limit in _limits(work, model, symbol) if (limit.which == "min") == rises]
     if not (rises or falls) or not limits:
         return None
@@ -84,7 +84,9 @@ def at_median(work: Working, model: SampleModel, parameter: Parameter, line: Cha
         atoms.tree(part)
         for part in (value.diff(atoms.of(deviations)), value.subs(atoms.of(deviations), 0))
     )
-    if names(symbol) <= names(weight + rest) or not _holds(work, Relation(weight, "<", ZERO)):
+    if names(symbol) <= names(weight + rest) or not holds(
+        Relation(weight, "<", ZERO), work.context
+    ):
         raise ModelError(
             f"The likelihood has corners in {pretty(symbol)}, so it has no score there. Give it as "
             "a known constant, or use a smooth density."
@@ -125,10 +127,6 @@ def uniform_extremes(work: Working, model: SampleModel, formulas: Sequence[Relat
             )
 
 
-def _holds(work: Working, relation: Relation) -> bool:
-    return isinstance(prove(relation, work.context), Proof)
-
-
 def _limits(work: Working, model: SampleModel, symbol: Expr) -> list[_Limit]:
     atoms, (low, high) = model.atoms(), model.support
     unknown, found = atoms.of(symbol), []
@@ -137,7 +135,9 @@ def _limits(work: Working, model: SampleModel, symbol: Expr) -> list[_Limit]:
             continue
         slope = sympy.diff(value, unknown)
         bound = atoms.tree(sympy.cancel(-value.subs(unknown, 0) / slope))
-        signs = [_holds(work, Relation(atoms.tree(slope), sign, ZERO)) for sign in (">", "<")]
+        signs = [
+            holds(Relation(atoms.tree(slope), sign, ZERO), work.context) for sign in (">", "<")
+        ]
         if slope.has(unknown) or model.varies(bound) or not any(signs):
             raise ModelError(
                 f"The end of the support must be a known multiple of {pretty(symbol)} plus known "

@@ -1,7 +1,7 @@
 """The second-order check: proved where the algebra can, and otherwise left to test on the data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy
 
@@ -20,6 +20,7 @@ from derive.steps.working import Equation, Working
 
 Matrix = tuple[tuple[Expr, ...], ...]
 _LARGEST_PROVED = 3
+_WEIGHTED = "Each term is a positive weight times a square."
 CONCAVE = "So the log-likelihood is concave, and any root of the score is a global maximum."
 
 
@@ -162,7 +163,17 @@ def _quadratic_form(work: Working, model: SampleModel, hessian: Matrix, name: Ex
             weights_first(squares, model),
             "For any direction, multiply out and factorise.",
         ).key(),
-        r.sign("<=", "Each term is a positive weight times a square.").key(),
+        r.sign("<=", _WEIGHTED).key(),
+    )
+
+
+def weighted_squares(work: Working, curvature: Expr, weight: Expr, rows: Sum, letter: Name) -> None:
+    """Shows that v′X′WXv ≥ 0, where `rows` is Σ x_i over the rows of the design."""
+    direction = Sym(letter, (), shape_of(rows.body))
+    squares = replace(rows, body=weight * (rows.body.T * direction) ** 2)
+    work.chain(product(direction.T, curvature, direction)).apply(
+        r.leading_to(squares, "For any direction, write the form as a sum.").key(),
+        r.sign(">=", _WEIGHTED).key(),
     )
 
 

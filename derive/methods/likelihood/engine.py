@@ -118,11 +118,17 @@ def stationary(
     """The solution if there is one, the Hessian, and what is left to test of its sign."""
     equations, solved = [], []
     if not model.links:
-        work.section("The likelihood equations" if parameters[1:] else "The likelihood equation")
+        work.section(
+            "The likelihood equations" if parameters[1:] else "The likelihood equation",
+            "At a maximum that is not on the edge of a parameter's range, the score is zero.",
+        )
         model.assume_at_estimates(work)
-        reason = "At a maximum inside the parameter's range, the score is zero."
         equations = [
-            work.suppose(Relation(model.hatted(s.right), "=", ZERO), reason) for s in first.score
+            work.suppose(
+                Relation(model.hatted(slope.right), "=", ZERO),
+                f"Set the derivative by ${latex(by)}$ to zero.",
+            )
+            for by, slope in zip(first.by, first.score, strict=True)
         ]
         solved = Elimination(work, model).solve(equations, [p.estimate for p in parameters])
     explicit = len(solved) == len(parameters)

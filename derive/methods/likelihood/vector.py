@@ -26,7 +26,7 @@ from derive.core.expr import (
 from derive.core.shapes import shape_of
 from derive.core.tree import free_symbols, names, substitute, walk
 from derive.methods.likelihood.boundary import has_corner, sets_support
-from derive.methods.likelihood.curvature import CONCAVE
+from derive.methods.likelihood.curvature import CONCAVE, weighted_squares
 from derive.methods.likelihood.engine import NEWTON, WHY, stationary
 from derive.methods.likelihood.information import (
     bounds,
@@ -199,16 +199,10 @@ class _Regression:
         work.define(summed, "The Hessian adds these up.").chain().apply(
             r.leading_to(-curvature, "Write the sum as a product of matrices.")
         ).result("Hessian")
-        direction = Sym(model.unused(Name("v"), Name("d")), (), self._beta.shape)
         with work.tentatively() as trial:
             work.show(Relation(weight.left, ">", ZERO), "Every weight is positive.")
-            work.chain(product(direction.T, curvature, direction)).apply(
-                r.leading_to(
-                    model.total(weight.left * (row.T * direction) ** 2),
-                    "For any direction, write the form as a sum.",
-                ),
-                r.sign(">=", "Each term is a positive weight times a square.").key(),
-            )
+            letter = model.unused(Name("v"), Name("d"))
+            weighted_squares(work, curvature, weight.left, model.total(row), letter)
             work.say(CONCAVE)
         if trial.failed:
             work.say("A root of the score is a maximum if the Hessian is negative definite there.")

@@ -1,9 +1,34 @@
 """The laws of logarithms and of powers, and the logistic function."""
 
 from derive.core.context import Context
-from derive.core.expr import ONE, Add, Call, Const, Div, Expr, Neg, Pow, Product, Sum, as_expr, call
+from derive.core.expr import (
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    Const,
+    Div,
+    Expr,
+    Neg,
+    Pow,
+    Product,
+    Relation,
+    Sum,
+    as_expr,
+    call,
+)
+from derive.steps.checking import holds
 from derive.steps.rules.rule import Formula, Rule, formula, on_each_part
-from derive.steps.terms import Term, everywhere, product, signed_terms, tidy, total
+from derive.steps.terms import (
+    Term,
+    everywhere,
+    negated,
+    positive_first,
+    product,
+    signed_terms,
+    tidy,
+    total,
+)
 
 
 def expand_logs(*keep: Formula) -> Rule:
@@ -15,12 +40,23 @@ def expand_logs(*keep: Formula) -> Rule:
         def change(node: Expr) -> Expr:
             match node:
                 case Call("log", (arg,)):
-                    return _log_of(arg, dict(kept))
+                    return _signed_log(arg, dict(kept), context)
             return node
 
         return everywhere(expr, change)
 
     return Rule(rewrite, reason="The log of a product is a sum of logs; exponents come down.")
+
+
+def _signed_log(arg: Expr, kept: dict[Expr, int], context: Context) -> Expr:
+    """A minus sign goes with a negative factor: log(−a/log p) = log a − log(−log p)."""
+    term = Term.of(arg)
+    for base, power in term.powers if term.number < 0 else ():
+        if power % 2 and holds(Relation(base, "<", ZERO), context):
+            rest = -term.without((base,).__contains__)
+            own = product(as_expr(power), call("log", positive_first(negated(base))))
+            return total([_log_of(rest.expr, kept), own])
+    return _log_of(arg, kept)
 
 
 def _log_of(arg: Expr, kept: dict[Expr, int]) -> Expr:
