@@ -1,6 +1,8 @@
 """A verdict on a claim as it was typed, with what another reading of it would give."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from derive.contexts.building import reached
 from derive.contexts.reading import Texts, read_claim
@@ -32,11 +34,11 @@ def check_claim(
             return False
         return (again.links, again.context) == (links, claim.context) or is_proved(again, budget)
 
-    def holds_if(word: str) -> bool:
+    def holds_if(*more: str) -> bool:
         given = [] if assume is None else assume if isinstance(assume, list | tuple) else [assume]
         try:
             return is_proved(
-                read_claim(text, context=context, let=let, assume=[*given, word]), budget
+                read_claim(text, context=context, let=let, assume=[*given, *more]), budget
             )
         except DeriveError:
             return False
@@ -44,19 +46,24 @@ def check_claim(
     verdict = judge(claim, budget=budget, accept_repair=reads_back)
     if verdict.link is None or verdict.scope != "general":
         return verdict
-    link = claim.links[verdict.link]
+    remarks = _remarks(claim.links[verdict.link], verdict, holds_if)
+    return replace(verdict, remarks=(*verdict.remarks, *islice(remarks, 1)))
+
+
+def _remarks(link: Relation, verdict: Verdict, holds_if: Callable[..., bool]) -> Iterator[str]:
+    """What the author may have left unsaid, likeliest first."""
+    context = verdict.claim.context
     if any(isinstance(side, Num) and side.printed for side in (link.left, link.right)):
-        remark = "To check a figure from a fit, give its data and model."
-        return replace(verdict, remarks=(*verdict.remarks, remark))
-    averages = Glossary(claim.context).mentions((link.left, link.right)).averages
-    if averages and (word := next(filter(holds_if, _FORGOTTEN), None)):
-        remark = f"It holds if the random terms are {word}: assume “{word}”."
-        return replace(verdict, remarks=(*verdict.remarks, remark))
-    for name in _free_square_matrices(link, claim.context):
-        if verdict.outcome == "refuted" and holds_if(f"{latex(name)} symmetric"):
-            remark = f"It holds if ${latex(name)}$ is symmetric: assume “{pretty(name)} symmetric”."
-            return replace(verdict, remarks=(*verdict.remarks, remark))
-    return verdict
+        yield "To check a figure from a fit, give its data and model."
+    if Glossary(context).mentions((link.left, link.right)).averages:
+        for word in filter(holds_if, _FORGOTTEN):
+            yield f"It holds if the random terms are {word}: assume “{word}”."
+    squares = _free_square_matrices(link, context) if verdict.outcome == "refuted" else []
+    for name in squares:
+        if holds_if(f"{latex(name)} symmetric"):
+            yield f"It holds if ${latex(name)}$ is symmetric: assume “{pretty(name)} symmetric”."
+    if squares and holds_if(*(f"{latex(name)} is 1 by 1" for name in squares)):
+        yield "Capitals are read as matrices. It holds for numbers, which take small letters."
 
 
 def _free_square_matrices(link: Relation, context: Context) -> list[Sym]:

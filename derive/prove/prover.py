@@ -3,6 +3,7 @@
 from dataclasses import InitVar, dataclass
 
 from derive.algebra.deciding import conditions_for
+from derive.algebra.field import UndefinedError
 from derive.core.budget import Budget
 from derive.core.claim import Counterexample
 from derive.core.context import Context, Fact
@@ -33,10 +34,14 @@ class Proof:
 
 @dataclass(frozen=True)
 class Unproved:
-    """A `counterexample` here means that the algebra and the evaluator disagree."""
+    """A `counterexample` here means that the algebra and the evaluator disagree.
+
+    `undefined` says that a side has no value, or has one only on degenerate data.
+    """
 
     reason: str
     counterexample: Counterexample | None = None
+    undefined: bool = False
 
 
 def prove(relation: Relation, context: Context, budget: Budget | None = None) -> Proof | Unproved:
@@ -44,7 +49,7 @@ def prove(relation: Relation, context: Context, budget: Budget | None = None) ->
     try:
         conditions = conditions_for(relation, context, budget)
     except (OutOfReachError, ShapeError) as error:
-        return Unproved(str(error))
+        return Unproved(str(error), undefined=isinstance(error, UndefinedError))
     trial = try_relation(relation, context, thorough=False, budget=budget)
     if trial.counterexample:
         reason = "internal error: the algebra accepts this, but it fails on data; please report it"

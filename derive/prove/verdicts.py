@@ -124,21 +124,23 @@ def _decided(claim: Claim, link: Relation, budget: Budget) -> Verdict:
     if may_be_rounded and (rounding := _arithmetic(link, context, budget)):
         return _rounded_verdict(claim, link, rounding)
     glance = try_relation(link, context, budget=budget.share(_GLANCE_SECONDS))
-    obstacle = ""
+    obstacle, undefined = "", False
     if not glance.counterexample:
         proof = prove(link, context, budget.share(_PROOF_SECONDS))
         if isinstance(proof, Proof):
             return _from_proof(claim, proof, budget)
         if proof.counterexample:
             return Verdict(claim, "undecided", reason=proof.reason)
-        obstacle = proof.reason
+        obstacle, undefined = proof.reason, proof.undefined
     if doubt := _doubt(replace(claim, links=(link,))):
         return Verdict(claim, "undecided", reason=doubt)
     trial = try_relation(link, context, thorough=True, budget=budget.share(_SEARCH_SECONDS))
     counterexample = trial.counterexample or glance.counterexample
     if counterexample is None:
         reason = _why_undecided(obstacle, trial.agreements, trial.reason or glance.reason)
-        return Verdict(claim, "undecided", reason=reason)
+        # Agreement on the few data where the sides have values would read as support.
+        misleading = undefined and trial.agreements
+        return Verdict(claim, "undecided", reason=obstacle if misleading else reason)
     if may_be_rounded and _differs_only_by_rounding(link, context, budget):
         reason = (
             "the sides are not exactly equal, but on the data tried they differ only by rounding"
