@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 
 _BRACKETED_ONLY = {"V": "Var", "Gamma": "gamma", "Phi": "Phi", "psi": "digamma", "t": "transpose"}
 _USUAL_FUNCTIONS = ("f", "g", "ell", "L", "l", "se", "SE")
+_USUAL_FACTORS = (*"abckn", "alpha", "beta", "lambda", "sigma")
 
 
 def called(resolver: Resolver, items: Run, place: int) -> tuple[Expr, int] | None:
@@ -117,7 +118,7 @@ def _applied(
 ) -> tuple[Expr, int]:
     item, first = items[place], items[place + 1]
     end = (
-        _reach(function, items, place + 1, group)
+        _reach(resolver, function, items, place + 1, group)
         if group
         else _bare_reach(resolver, function, items, place + 1)
     )
@@ -175,7 +176,7 @@ def _bare_reach(resolver: Resolver, function: str, items: Run, start: int) -> in
     return end
 
 
-def _reach(function: str, items: Run, start: int, group: Group) -> int | None:
+def _reach(resolver: Resolver, function: str, items: Run, start: int, group: Group) -> int | None:
     """Where the argument ends, or None if it is just the bracket that follows."""
     first = items[start]
     if len(group.parts) > 1 or group.given or not group.bracket:
@@ -187,6 +188,8 @@ def _reach(function: str, items: Run, start: int, group: Group) -> int | None:
         return start + 1 if power and not power.text.isdigit() else None
     # Books write E(X − μ)² and E(X − μ)(Y − ν) for the mean of the whole product.
     if function != "E" or len(group.parts[0].sides[0].terms) == 1:
+        return None
+    if power and ("E", group.bracket) in resolver.usage.holds_powers:  # unless it is set apart
         return None
     end = start + 1
     while end < len(items) and group.bracket == "(" and _is_bracket(items[end]):
@@ -222,11 +225,11 @@ def _require_fixed(resolver: Resolver, function: str, given: tuple[Chain, ...]) 
     resolver.note("what is given after the bar is not random, so the condition changes nothing")
 
 
-def _is_only_called(resolver: Resolver, name: Name) -> bool:
-    """A product Q·a would need no brackets, so Q(a) is a call if Q is never anything else."""
+def _looks_called(resolver: Resolver, name: Name) -> bool:
+    """A product w·x would need no brackets. A capital that also stands alone is a matrix."""
     uses = [m.arguments for m in resolver.usage.mentions if m.name == name]
-    is_likely = name.base in (*"hpqFGPQRSU", "phi", "mu", "gamma", "rho")
-    return is_likely and all(uses) and any(len(u) == 1 and u[0].isalpha() for u in uses if u)
+    is_factor = name.base in _USUAL_FACTORS or (name.base[0].isupper() and not all(uses))
+    return not is_factor and any(len(u) == 1 and u[0].isalpha() for u in uses if u)
 
 
 def _named_call(resolver: Resolver, item: Item, group: Group) -> Expr | None:
@@ -253,11 +256,11 @@ def _named_call(resolver: Resolver, item: Item, group: Group) -> Expr | None:
     name = glossary.aliases.get(callee.name, callee.name)
     name = name if name in glossary.functions else callee.name
     if not (name in glossary.functions or resolver.naming or len(group.parts) > 1):
-        is_word = len(word.text) > 3 and word.text[1:].islower() and word.text not in GREEK
+        is_word = len(word.text) > 2 and word.text[1:].islower() and word.text not in GREEK
         usual = (
-            word.text in (*_USUAL_FUNCTIONS, "I", "J")
+            word.text in (*_USUAL_FUNCTIONS, "I", "J", "Delta")
             or is_word
-            or _is_only_called(resolver, plain)
+            or (not item.script("^") and _looks_called(resolver, plain))
         )
         if glossary.knows(name) or not usual or word.bold:
             return None

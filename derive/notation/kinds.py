@@ -38,6 +38,8 @@ def possible_kinds(
     has_matrices = bool(shaped & free.keys()) or any(map(_shows_matrix, nodes))
     capitals = {form for form in free if _is_capital(form)}
     plain = {form for form in capitals if is_claim or form[0].base not in _USUALLY_RANDOM | {"W"}}
+    if any(map(_is_bars, nodes)) and not any(_multiplies(node, capitals) for node in nodes):
+        plain = set()  # |A − B| is a distance
     matrices = capitals if has_matrices else plain if len(plain) > 1 and not averaged else set()
     matrices -= {form for form in averaged if form[0].base in _USUALLY_RANDOM}
     beside, after = _neighbours(nodes, matrices | shaped)
@@ -58,6 +60,15 @@ def possible_kinds(
                 ("scalar", "column", "matrix") if form in capitals else ("scalar", "column")
             )
     return kinds
+
+
+def _is_bars(node: Expr) -> bool:
+    return isinstance(node, Call) and node.function == "abs"
+
+
+def _multiplies(node: Expr, forms: set[Form]) -> bool:
+    factors = node.factors if isinstance(node, Mul) else ()
+    return sum(not forms.isdisjoint(_terms(factor)) for factor in factors) > 1
 
 
 def _is_capital(form: Form) -> bool:

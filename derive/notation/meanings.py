@@ -119,7 +119,9 @@ def _value(resolver: Resolver, function: str, args: list[Expr], at: int) -> Expr
 
 def _of_the_data(resolver: Resolver, function: str, args: list[Expr]) -> Expr | None:
     """Beside data, cov(x, y) of whole columns is the sample covariance, as it is in R."""
-    columns = "".join(arg.name.base for arg in args if arg in (symbol("x"), symbol("y")))
+    is_fitted = any(m.name == Name("beta", "", "hat") for m in resolver.usage.mentions)
+    data = tuple(map(symbol, "xyXY" if is_fitted else "xy"))
+    columns = "".join(arg.name.base.lower() for arg in args if arg in data)
     is_population = any(m.name.base in ("E", "mu", "sigma") for m in resolver.usage.mentions)
     if (
         len(columns) < len(args)

@@ -179,6 +179,7 @@ def _continues(resolver: Resolver, group: Item, rest: Run) -> bool:
     """Whether sum(…) is the sign Σ before a bracket, as in sum(x_i − xbar)^2, not a call."""
     assert isinstance(group.core, Group)
     needs_brackets = len(group.core.parts[0].sides[0].terms) > 1
+    needs_brackets &= ("sum", "(") not in resolver.usage.holds_powers
     return (needs_brackets and bool(group.scripts)) or "i" in _index_letters(rest)
 
 

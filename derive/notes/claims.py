@@ -73,7 +73,9 @@ class Claims:
             found = leaves((relation.left, relation.right), attempt.claim.context)
             scope.variables |= {leaf.name for leaf in found if not is_definite(leaf)}
             scope.ruled_out |= {words for words, rival in rivals(setting, attempt) if rival.fails}
-        return attempt.ruling(role, weighed.reason)
+        unsure = (e.line for e in setting.entries if e.doubtful and e.kind == "let")
+        resting = (f"with the new meaning given on line {line}" for line in unsure)
+        return attempt.ruling(role, weighed.reason or next(resting, ""))
 
     def _caveat(self, attempt: Attempt, setting: Setting) -> str:
         """Why a proof may not be of what the author means."""

@@ -11,14 +11,23 @@ from derive.notation.printer import pretty
 from derive.notation.reader import read_definition
 from derive.notes import cues
 from derive.notes.claims import ChainState, Claims
-from derive.notes.doubts import Doubt
+from derive.notes.doubts import Doubt, has_small_repair, miswritten_means
 from derive.notes.entries import Entry, folded, leaves
 from derive.notes.excuses import e_as_residual, excuse
 from derive.notes.findings import Ruling
 from derive.notes.links import Link
 from derive.notes.scope import Scope
 from derive.notes.solving import Solving
-from derive.notes.spelling import Head, head_of, is_plain_constant, key_of, keys, mentions, parsed
+from derive.notes.spelling import (
+    Head,
+    head_of,
+    is_plain_constant,
+    key_of,
+    keys,
+    mentions,
+    parsed,
+    squeezed,
+)
 from derive.notes.weighing import Attempt, Setting, problem_of
 
 # Standard names on whose meaning all books agree. Any other formula for one is likely a slip.
@@ -71,6 +80,10 @@ class Definitions:
         if earlier and earlier.head and 0 < len(head.arguments) != len(earlier.head.arguments):
             return self.define(link.left, link.right, link, setting)
         weighed = setting.weigh(link.text)
+        if earlier and earlier.doubtful and squeezed(earlier.text) == squeezed(link.text):
+            return Ruling(
+                "definition", None, f"it repeats line {earlier.line}", weighed.attempt.relation
+            )
         if weighed.attempt.is_proved:
             ruling = self.claims.proved(weighed, setting)
             is_plain = weighed.attempt is setting.attempt(link.text)
@@ -244,13 +257,13 @@ class Definitions:
             or self._has_new_names(attempt, setting)
         )
         if (is_announced and (earlier or is_own)) or has_new_arguments or is_own or is_other:
-            return self.define(
-                link.left,
-                link.right,
-                link,
-                setting,
-                doubtful=not is_announced and bool(earlier) and not has_new_arguments,
+            is_mistyped = (
+                (not earlier or earlier.echo)
+                and not why
+                and self._may_be_mistyped(head, attempt, setting, is_other=is_other)
             )
+            doubtful = not has_new_arguments and bool(is_mistyped or (earlier and not is_announced))
+            return self.define(link.left, link.right, link, setting, doubtful=doubtful)
         is_listed = bool(head.arguments) and link.is_alone and not link.said.displayed
         extra = [Doubt(f"it may be a new meaning of {pretty(Sym(head.key))}", not is_listed)]
         if (
@@ -275,6 +288,17 @@ class Definitions:
             self.define(link.left, link.right, link, setting, doubtful=True)
         return ruling
 
+    def _may_be_mistyped(
+        self, head: Head, attempt: Attempt, setting: Setting, *, is_other: bool
+    ) -> bool:
+        """Whether a new formula for a standard name is too near the usual one to pass unmarked."""
+        if not is_other:
+            return has_small_repair(attempt)
+        is_usual = setting.is_stated and not cues.OTHER_METHOD.search(self.scope.section_words)
+        return (
+            is_usual and head.key.base == "beta" and self._standard_key(head, setting) in _SETTLED
+        )
+
     def _standard_key(self, head: Head, setting: Setting) -> Name:
         return Glossary(setting.model.context).aliases.get(head.key, head.key)
 
@@ -284,6 +308,8 @@ class Definitions:
         relation, context = attempt.claim.links[0], attempt.claim.context
         model = Glossary(setting.model.context)
         old = {leaf.name for leaf in leaves([relation.left], context)}
+        if miswritten_means(attempt.claim, setting):
+            return False
         return any(
             not model.has(leaf.name, len(getattr(leaf, "indices", ())))
             and (leaf.name not in {*old, Name("n")} or model.knows(leaf.name))

@@ -2,15 +2,29 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from derive.algebra.unfolding import unfolded
 from derive.contexts.building import reached
 from derive.contexts.randomness import law_of, moments_in
 from derive.core.claim import Claim
-from derive.core.expr import TWO, Apply, Call, Div, Expr, Extreme, N, Name, Num, Pow, Sum, Sym
-from derive.core.tree import children, walk
+from derive.core.expr import (
+    TWO,
+    Apply,
+    Call,
+    Div,
+    Expr,
+    Extreme,
+    N,
+    Name,
+    Num,
+    Pow,
+    Relation,
+    Sum,
+    Sym,
+)
+from derive.core.tree import children, substitute, walk
 from derive.notation.glossary import Glossary
 from derive.notation.printer import pretty
 from derive.notation.vocabulary import GREEK
@@ -101,10 +115,11 @@ def in_the_names(claim: Claim, link: Link, setting: Setting, *, trusted: bool) -
             is_usual = is_usual and not cues.OTHER_ERRORS.search(scope.section_words)
             words = f"{name.base}(…) has no definition that could be read"
             yield Doubt(words, slight=is_usual, lasting=not is_usual)
+    means = miswritten_means(claim, setting)
     for name, use in (left | right).items():
         is_shared = name in left and name in right
         is_known = name in scope.variables or name in setting.freed or name in in_laws
-        if name == N.name:
+        if name == N.name or name in means:
             continue
         if model.has(name, len(use.indices) if isinstance(use, Sym) else 0):
             is_data = name.base in ("x", "y", "X") and not name.label
@@ -152,6 +167,22 @@ def in_the_names(claim: Claim, link: Link, setting: Setting, *, trusted: bool) -
         yield Doubt("it has decimals, which may be rounded or come from data", lasting=True)
     elif any(number.value > 4 and number.value not in stated for number in lone):
         yield Doubt("it has numbers that may come from data or from the text", trusted)
+
+
+def miswritten_means(claim: Claim, setting: Setting) -> set[Name]:
+    """The x̂ or ŷ that has no meaning here, if the link holds with x̄ or ȳ in its place."""
+    relation = claim.links[0]
+    written = setting.scope.mentioned.union(*map(keys, setting.sides))
+    swaps: dict[Expr, Expr] = {
+        leaf: Sym(replace(leaf.name, accent="bar"))
+        for leaf in leaves((relation.left, relation.right), claim.context)
+        if leaf in (Sym(Name("x", "", "hat")), Sym(Name("y", "", "hat")))
+    }
+    if not swaps or not any(name.accent == "bar" for name in written):
+        return set()
+    mended = Relation(substitute(relation.left, swaps), "=", substitute(relation.right, swaps))
+    is_mended = Attempt(replace(claim, links=(mended,))).seems_true
+    return {Name(base, "", "hat") for base in "xy"} if is_mended else set()
 
 
 def is_definite(use: Sym | Apply) -> bool:

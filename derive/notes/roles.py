@@ -76,9 +76,16 @@ class Roles:
         if link.is_first and (ruling := self._model(link)):
             return ruling
         setting = self.setting(link)
-        is_list = head and (spells_out(link.right) or numbers_its_parts(head.key, link.right))
-        if is_list and not setting.attempt(link.text).is_proved:
-            self.definitions.unread(link, setting)
+        is_parted = head and numbers_its_parts(head.key, link.right)
+        if (
+            head
+            and (is_parted or spells_out(link.right))
+            and not setting.attempt(link.text).is_proved
+        ):
+            if is_parted:
+                self.scope.forget(head)
+            else:
+                self.definitions.unread(link, setting)
             return Ruling("definition", None, "it lists the entries or members of its left side")
         if head and link.is_first and _OPTIMUM.match(link.right):
             self.definitions.unread(link, setting)

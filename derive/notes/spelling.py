@@ -69,6 +69,10 @@ def respelt(text: str) -> str:
     return text
 
 
+def squeezed(text: str) -> str:
+    return re.sub(r"[\s{}]", "", text)
+
+
 def parsed(text: str) -> Chain | None:
     try:
         return parse(text)

@@ -20,7 +20,15 @@ from derive.notes.entries import Entry, folded, leaves
 from derive.notes.findings import Role, Ruling
 from derive.notes.models import Model, standard_model, with_width
 from derive.notes.scope import Scope, formula_in
-from derive.notes.spelling import Head, has_derivative, has_moments, head_of, keys, mentions
+from derive.notes.spelling import (
+    Head,
+    has_derivative,
+    has_moments,
+    head_of,
+    keys,
+    mentions,
+    squeezed,
+)
 from derive.prove.evaluator.trial import try_relation
 from derive.prove.prover import Proof, Unproved, prove
 from derive.prove.repairs import find_repair
@@ -239,14 +247,14 @@ class Setting:
 
     def conditions(self, text: str, *, lapsed: bool) -> Entries:
         """What is supposed here, other than the link itself."""
-        own = {_squeezed(text), _squeezed("=".join(text.split(" = ")[::-1]))}
+        own = {squeezed(text), squeezed("=".join(text.split(" = ")[::-1]))}
         chosen = []
         for condition in self.scope.conditions:
             said = condition.entry.text
             # In a model, "independent" is about the rows, which they are already.
             is_idle = condition.lapsed or (said == "independent" and self.model.kind != "general")
             is_apt = self.has_moments or not (said.isalpha() or has_moments(said))
-            if is_apt and (lapsed or not is_idle) and _squeezed(said) not in own:
+            if is_apt and (lapsed or not is_idle) and squeezed(said) not in own:
                 chosen.append(condition.entry)
         return tuple(chosen)
 
@@ -373,7 +381,3 @@ class Setting:
 @lru_cache(maxsize=256)
 def _marked(name: Name, kind: Literal["free", "other"]) -> Entry:
     return Entry(kind, "", Head(name, False))
-
-
-def _squeezed(text: str) -> str:
-    return re.sub(r"[\s{}]", "", text)

@@ -29,6 +29,7 @@ from derive.core.expr import (
     symbol,
 )
 from derive.core.shapes import shape_of
+from derive.core.tree import walk
 from derive.notation.reader import (
     read,
     read_chain,
@@ -206,3 +207,28 @@ def test_models():
 @pytest.mark.parametrize("text", ["t(A) %*% B", "crossprod(A, B)"])
 def test_transposes_in_r(text):
     assert read_expression(text) == read_expression("A'B")
+
+
+@pytest.mark.parametrize(
+    ("text", "plainer"),
+    [
+        ("E[(X + Y)^2] - E[X + Y]^2", "E[(X + Y)^2] - (E[X + Y])^2"),
+        ("E[(X + Y)^2] - E(X + Y)^2", "E[(X + Y)^2] - E[(X + Y)^2]"),
+        ("sum((x_i - a)^2) - sum(x_i - a)^2", r"\sum (x_i - a)^2 - (\sum (x_i - a))^2"),
+        ("a(x)", "a x"),
+    ],
+)
+def test_the_rest_of_a_formula_settles_a_bracket(text, plainer):
+    assert read_expression(text) == read_expression(plainer)
+
+
+@pytest.mark.parametrize(
+    "text", ["w(x_i)", "h(X) + h", r"\operatorname{foo}(2x)", r"\Delta(x y)", "MAD(x)"]
+)
+def test_a_call_is_not_a_product(text):
+    assert any(isinstance(node, Apply) for node in walk(read_expression(text)))
+
+
+def test_bars_are_a_determinant_only_among_matrices():
+    assert read_expression("|A - B|").function == "abs"
+    assert read_expression("|A B|").function == "det"

@@ -96,6 +96,13 @@ def test_no_false_alarm(text, verdicts):
             "3",
         ),
         (MODEL + r"The fit is $\hat y_i = 1.5 + 2.25 x_i$. So $\sum \hat y_i = @\bar y$.", "n", ""),
+        (MODEL + r"So $\hat\beta_0 = \@ y - \hat\beta_1 \bar x$.", "bar", "hat"),
+        (MODEL + r"So $\hat\beta_1 = Cor(X, Y) SD(@)/SD(X)$.", "Y", "X"),
+        (
+            r"Take $y = \lbrace y_1, \dots, y_n \rbrace$. So $S_{yy} = \sum y_i^2 - @\bar y^2$.",
+            "n",
+            "",
+        ),
         (r"So $2/7 = @\%$.", "29", "27"),
         (r"So $10.0 \pm 1.96 \times 2.00 = (6.08, @)$.", "13.92", "14.92"),
         (MODEL + r"So $\sigma^2(\bar y) = \sigma^2/n@$.", "", "^2"),
@@ -151,6 +158,13 @@ def test_a_condition_ends_with_its_paragraph(verdicts):
 def test_a_mistyped_standard_formula_is_never_proved(verdicts):
     assert verdicts(MODEL + r"The slope is $\hat\beta_1 = S_{xy}/S_{yy}$.")[-1] == "refuted"
     assert verdicts(r"Let $S_{xx} = \sum (x_i + \bar x)^2$.") == ["undecided"]
+
+
+def test_a_slip_in_a_definition_is_not_passed_in_silence(verdicts):
+    right, wrong = (rf"$SSE = \sum (y_i {sign} \hat y_i)^2$" for sign in "-+")
+    text = MODEL + f"We saw {right}. It is defined as {wrong}. Again, {wrong}."
+    assert verdicts(text) == [None, "proved", "undecided", None]
+    assert verdicts(MODEL + r"So $\hat\beta_1 = S_{xy}/Q$.")[-1] == "undecided"
 
 
 def test_no_claim_is_its_own_premise(verdicts):
