@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import islice
 
+from derive.algebra.field import TOO_LARGE
 from derive.algebra.unfolding import unfolded, variable_name
 from derive.core.context import Context
 from derive.core.errors import OutOfReachError
@@ -47,8 +49,12 @@ from derive.core.tree import (
     map_children,
     names,
     rename_index,
+    walk,
     with_children,
 )  # fmt: skip
+
+# Each derivative multiplies the size of a formula, and no budget is polled here.
+MAX_SYMBOLS = 20_000
 
 
 def differentiate(expr: Expr, variable: Expr, context: Context) -> Expr:
@@ -76,7 +82,10 @@ def _by_scalar(body: Expr, variable: Expr) -> Expr:
     if isinstance(variable, Entry) and len(variable.indices) == 1:
         if isinstance(variable.matrix, Sym) and not variable.matrix.indices:
             variable = Sym(variable.matrix.name, variable.indices)
-    return _Slope(variable).of(body) or _zero_like(body)
+    slope = _Slope(variable).of(body) or _zero_like(body)
+    if any(True for _ in islice(walk(slope), MAX_SYMBOLS, None)):
+        raise OutOfReachError(TOO_LARGE)
+    return slope
 
 
 def _by_array(body: Expr, array: Expr, transposed: bool) -> Expr:

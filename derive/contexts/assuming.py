@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from derive.contexts import laws
 from derive.contexts.building import declaring, saying
-from derive.contexts.letting import resized, with_shapes
+from derive.contexts.letting import require_modest_size, resized, with_shapes
 from derive.contexts.restating import restated
 from derive.core.context import Context, Definition, Fact
 from derive.core.errors import NotationError
@@ -134,6 +134,7 @@ def _with_relations(
     settled = set() if settled is None else settled
     reading = read(text, context, resize=True, is_claim=False)
     context = with_shapes(resized(context, reading.resized), reading.sides)
+    require_modest_size(reading.sides, context)
     for link in reading.links:
         laws.require_within_the_model(context, link)
         context = (

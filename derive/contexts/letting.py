@@ -5,12 +5,15 @@ from dataclasses import replace
 
 from derive.contexts.building import declaring, reached
 from derive.core.context import Context, Definition, Fact, RandomVector
-from derive.core.expr import TWO, Add, Apply, Div, Expr, Mul, Neg, Pow, Relation, Sym
-from derive.core.tree import bound_indices, free_symbols, map_children, substitute, walk
+from derive.core.errors import NotationError
+from derive.core.expr import TWO, Add, Apply, Derivative, Div, Expr, Mul, Neg, Pow, Relation, Sym
+from derive.core.tree import bound_indices, children, free_symbols, map_children, substitute, walk
 from derive.notation.glossary import Glossary, form_of, names_in
 from derive.notation.indices import free_indices
 from derive.notation.printer import pretty
 from derive.notation.reader import UnreadableError, read_defining
+
+_MOST_SYMBOLS, _MOST_LEVELS = 20_000, 200
 
 
 def with_let(context: Context, text: str) -> Context:
@@ -27,6 +30,7 @@ def letting(context: Context, text: str) -> tuple[Context, tuple[str, ...]]:
         problem = f"{pretty(head)} would be defined from itself. State an equation with `assume`."
         raise UnreadableError(problem, text, 0)
     _require_own_indices(Definition(head, body), context, text)
+    require_modest_size([body], context)
     context = with_shapes(context, [body])
     # What was said of the standard meaning is no longer true.
     stale = (f"{pretty(head)} ", f"{pretty(head)}²")
@@ -37,6 +41,23 @@ def letting(context: Context, text: str) -> tuple[Context, tuple[str, ...]]:
         others = tuple(sym for sym in context.symbols if form_of(sym) != form_of(head))
         context = replace(context, symbols=others)
     return context.defining(Definition(head, body)), reading.choices
+
+
+def require_modest_size(formulas: Iterable[Expr], context: Context) -> None:
+    """Twenty short definitions, each using the last one twice, stand for a million symbols."""
+    sizes: dict[Expr, int] = {}
+
+    def size(expr: Expr, level: int) -> int:
+        if expr not in sizes:
+            body = context.meaning(expr) if isinstance(expr, Sym | Apply) else None
+            total = _MOST_SYMBOLS if level > _MOST_LEVELS else 1
+            for part in children(expr) if body is None else (body,):
+                total += size(part, level + 1) if total < _MOST_SYMBOLS else 0
+            sizes[expr] = total * (3 if isinstance(expr, Derivative) else 1)  # the product rule
+        return sizes[expr]
+
+    if any(size(formula, 0) >= _MOST_SYMBOLS for formula in formulas):
+        raise NotationError("The formula is too large when it is written out in full.")
 
 
 def signed_square(context: Context, text: str) -> Definition | None:

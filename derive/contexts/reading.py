@@ -15,6 +15,7 @@ from derive.contexts.building import reached, sides
 from derive.contexts.choosing import chosen_context
 from derive.contexts.letting import (
     letting,
+    require_modest_size,
     resized,
     signed_square,
     with_let,
@@ -130,6 +131,7 @@ def _read_in(
     context = with_assumptions(context, [each for each in assumptions if each not in sizes])
     require_one_spelling(parse(text), context)
     reading = read(text, context, resize=True, strict=not parse(text).signs)
+    require_modest_size(reading.sides, context)
     require_entrywise_functions(reading.sides)
     if lets or assumptions:
         require_definitions_to_apply(reading.sides, context, start, heads)

@@ -2,11 +2,14 @@
 
 import pytest
 
+from derive.algebra.calculus import differentiate
 from derive.algebra.deciding import conditions_for
 from derive.contexts.reading import read_claim
 from derive.core.budget import Budget
+from derive.core.context import Context
 from derive.core.errors import OutOfReachError
 from derive.notation.printer import pretty
+from derive.notation.reader import read_expression
 from derive.prove.prover import Proof
 
 TRUE = [
@@ -145,6 +148,13 @@ def test_the_conditions_are_those_that_the_proof_needs(text, expected):
 def test_a_formula_that_never_has_a_value_is_not_proved():
     with pytest.raises(OutOfReachError, match=r"cannot hold|zero"):
         conditions(r"\frac{0}{\sum (x_i - \bar x)} = 0", {})
+
+
+def test_repeated_derivatives_stop_before_they_explode():
+    x, slope = read_expression("x"), read_expression("x^x")
+    with pytest.raises(OutOfReachError, match="large"):
+        for _ in range(12):
+            slope = differentiate(slope, x, Context())
 
 
 def test_only_the_prover_makes_a_proof():

@@ -123,6 +123,9 @@ OPEN = [
     case("E[e^X] = e - 1", assume="X ~ Uniform(0, 1)"),
 ]
 REFUSED = [
+    case("d/dx(" * 12 + "x^x" + ")" * 12 + " = 1"),
+    case("E[" + "f(" * 20 + "X" + ")" * 20 + "] = 1", let=r"f(t) = \sin t + \cos t + t"),
+    case("a_{150} = 1", let=[f"a_{{{k + 1}}} = a_{{{k}}} + 1" for k in range(150)]),
     case(r"\sum e_i = 0", let="b_0 = 0"),
     case("R^2 = r^2", let=r"TSS = \sum y_i^2"),
     case(SCORE, let=PROBIT),
