@@ -86,6 +86,8 @@ def test_topic_is_complete(name):
     record = derivation_of(name)
     assert record.motivation and record.assumptions and record.results
     assert set(record.uses) <= set(derive.topics())
+    # A rule that no longer fits is skipped, which leaves a result twice.
+    assert len({result.statement for result in record.results}) == len(record.results)
     statuses = [step.status for step in record.steps]
     assert statuses.count("cited") <= statuses.count("proved")
     assert all(step.reason.endswith(".") for step in record.steps)

@@ -48,6 +48,7 @@ REWRITES = [
     ("sample", r"c \sum x_i", [r.fold(r"\bar x")], r"n c \bar x"),
     ("sample", r"\sum (x_i - \bar x)^2", [r.fold("s^2")], "(n - 1) s^2"),
     ("sample", r"c + \bar y \sum (x_i - \bar x)", [r.vanish()], "c"),
+    ("sample", r"c + \sum x_i (c - c)", [r.vanish()], "c"),
     ("simple", r"c S_{xy}/S_{xx}", [r.absorb(r"\hat\beta_1")], r"\hat\beta_1 c"),
     ("simple", r"\hat\beta_0", [r.unfold()], r"\bar y - \hat\beta_1 \bar x"),
     (

@@ -32,7 +32,7 @@ def t_and_f() -> Derivation:
         ranging(multiple(intercept=False), "k", ONE, P),
         why=r"A coefficient's variance holds the unknown $\sigma^2$. Putting an estimate in its"
         " place gives a ratio whose law is known exactly, and from it come tests and intervals.",
-        uses=["slope-distribution", "ols-covariance", "error-variance", "anova-identity"],
+        uses=["slope-distribution", "ols-covariance", "error-variance", "r-squared"],
     )
     work.given(DESIGN, LINE, NORMAL_ERRORS)
     work.section("The law of the residual sum of squares")
@@ -110,11 +110,7 @@ def _for_a_line(work: Working) -> None:
     work.section("Expected mean squares", "From here on the model is a line, so $p = 2$.")
     explained = work.chain("MSR").apply(
         r.together(r.unfold("MSR"), r.unfold("SSR"), reason="It has one degree of freedom."),
-        r.together(r.unfold(r"\hat y_i"), r.unfold(r"\hat\beta_0")).because(
-            r"Definition of $\hat y_i$ and $\hat\beta_0$."
-        ),
-        r.together(r.collect(), r.factor(), reason="The means of $y$ cancel.").inside(),
-        r.together(r.pull_constants(), r.evaluate_sums()),
+        r.fold(r"\hat\beta_1^2 S_xx").because("As in the topic r-squared."),
     )
     work.chain("E[MSR]").apply(
         r.substitute(explained).fine(),

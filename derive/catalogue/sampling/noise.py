@@ -112,7 +112,7 @@ def _for_any_design(work: Working) -> None:
         r.linearity(),
         SPHERICAL,
         r.trace_linearity().fine(),
-        r.substitute(trace),
+        r.together(r.substitute(trace), r.cancel(), reason="Put in the trace."),
     )
     mean.result("E(SSE) in matrices", "For any design.")
     work.recall("MSE", "So divide by the degrees of freedom.").result("s^2", "This is $s^2$.")

@@ -153,13 +153,14 @@ def _at_lag(line: Equation, lag: int) -> Equation:
         r.positive_lags().because(r"Autocorrelations are even: $\rho_{-1} = \rho_1$."),
         r.together(r.work_out().at("rho_0"), r.cancel(), reason=r"At lag 0, $\rho_0 = 1$."),
     )
-    return line.apply(r.put(K, lag), tidied.key())
+    turned = r.at_once(r.put(K, lag), r.swap_sides(), reason=f"Put $k = {lag}$.")
+    return line.apply(turned, tidied.key())
 
 
 def _order_one(work: Working, recursion: Equation, noise: Equation) -> None:
     work.section("Order 1", r"The series is stationary if $|\phi_1| < 1$.")
     _take_order(work, 1, FIRST, -FIRST)
-    first = _at_lag(_written_out(recursion, 1), 1).apply(r.swap_sides().key())
+    first = _at_lag(_written_out(recursion, 1), 1)
     first.result("phi_1 of order 1", "For order 1.")
     variance = _written_out(noise, 1).apply(r.together(r.substitute(first), r.cancel()).key())
     variance.result("sigma^2 of order 1", "For order 1.")
@@ -176,7 +177,6 @@ def _order_two(work: Working, recursion: Equation, noise: Equation) -> None:
     equations = [_at_lag(line, 1), _at_lag(line, 2)]
     work.say(r"Solve the first of these two for $\phi_1$, and put that into the second.")
     second, first = solve_system(equations, [FIRST, SECOND])
-    second = second.apply(r.ascending().because("Change the sign above and below.").key())
     first = first.apply(r.substitute(second).right(), r.lowest_terms().right().key())
     first.result("phi_1 of order 2", "For order 2.")
     second.result("phi_2 of order 2", "For order 2.")
