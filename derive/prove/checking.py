@@ -62,7 +62,7 @@ def _remarks(link: Relation, verdict: Verdict, holds_if: Callable[..., bool]) ->
     for name in squares:
         if holds_if(f"{latex(name)} symmetric"):
             yield f"It holds if ${latex(name)}$ is symmetric: assume “{pretty(name)} symmetric”."
-    if squares and holds_if(*(f"{latex(name)} is 1 by 1" for name in squares)):
+    if squares and holds_if(*(f"{pretty(name)} is 1 by 1" for name in squares)):
         yield "Capitals are read as matrices. It holds for numbers, which take small letters."
 
 
