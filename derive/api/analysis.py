@@ -1,7 +1,8 @@
 """Results that are computed from data, and that can show the derivation behind them."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from derive.api.result import Result
@@ -9,6 +10,7 @@ from derive.core.errors import DeriveError
 from derive.fitting.figures import Findings
 from derive.render.page import Page, Verbatim
 from derive.render.pages.findings import derivation_pointer, findings_blocks
+from derive.render.plots.canvas import Plot
 
 if TYPE_CHECKING:
     from derive.api.derivation import Derivation
@@ -34,6 +36,10 @@ class Analysis(Computed):
     """A table of findings about a fit. Each key of `to_dict()` is also an attribute."""
 
     findings: Findings
+    drawn: Mapping[str, Plot] = field(default_factory=dict)
+
+    def plots(self) -> Mapping[str, Plot]:
+        return self.drawn
 
     @property
     def topics(self) -> tuple[str, ...]:

@@ -13,10 +13,11 @@ from derive.fitting import diagnostics, inference, odds, prediction
 from derive.fitting.figures import Findings, checked_share, plain
 from derive.fitting.models import FittedModel, Levels, Options, fit_model
 from derive.fitting.regression import Regression
+from derive.fitting.series import Series
 from derive.render.page import Page
 from derive.render.pages.fit import conventions, fit_page
 from derive.render.plots.canvas import Plot
-from derive.render.plots.choosing import plots_of
+from derive.render.plots.choosing import forecast_fan, plots_of
 
 _LIKELIHOOD = "loglik deviance null_deviance df_model df_resid aic bic"
 _SQUARES = (
@@ -81,7 +82,7 @@ class Fit(Computed):
     """A fitted model. The figures of its `numeric` result (`coef`, `se`, `r2`) are attributes."""
 
     model: FittedModel
-    extras: tuple[Findings, ...] = ()
+    extras: tuple[Analysis, ...] = ()
 
     @property
     def formula(self) -> str:
@@ -126,7 +127,9 @@ class Fit(Computed):
 
     def forecast(self, steps: Any, *, level: float | None = None) -> Analysis:
         """So many steps ahead. With predictors, give their rows for the periods to come."""
-        return self._analysis(prediction.forecast(self.model, steps, _level(level)), steps)
+        found = prediction.forecast(self.model, steps, _level(level))
+        drawn = forecast_fan(self.model, steps) if isinstance(self.model, Series) else {}
+        return self._followed_by(Analysis(found, drawn), steps)
 
     def diagnostics(self) -> Analysis:
         """Each row's residuals and, for least squares, its leverage and Cook's distance."""
@@ -164,16 +167,17 @@ class Fit(Computed):
         return self._analysis(odds.classification(self.model, cutoff))
 
     def plots(self) -> Mapping[str, Plot]:
-        return plots_of(self.model, as_in_source=True)
+        asked = {kind: plot for one in self.extras for kind, plot in one.plots().items()}
+        return plots_of(self.model, as_in_source=True) | asked
 
     def including(self, *analyses: Analysis) -> "Fit":
         """The same fit, with these analyses on its page and in its dictionary."""
-        extras = (*self.extras, *(analysis.findings for analysis in analyses))
         files = (file for analysis in analyses for file in analysis.input_files())
-        return self._followed_by(replace(self, extras=extras), *files)
+        return self._followed_by(replace(self, extras=(*self.extras, *analyses)), *files)
 
     def page(self) -> Page:
-        return fit_page(self.model, self.extras, self.topics)
+        extras = [one.findings for one in self.extras]
+        return fit_page(self.model, extras, self.topics, self.plots())
 
     def to_dict(self) -> dict[str, Any]:
         model, estimates = self.model, self.model.estimates
@@ -213,7 +217,8 @@ class Fit(Computed):
     @property
     def _findings(self) -> tuple[Findings, ...]:
         selection = self.model.selection if isinstance(self.model, Regression) else None
-        return (selection, *self.extras) if selection else self.extras
+        extras = tuple(one.findings for one in self.extras)
+        return (selection, *extras) if selection else extras
 
     def _analysis(self, findings: Findings, *sources: object) -> Analysis:
         return self._followed_by(Analysis(findings), *sources)

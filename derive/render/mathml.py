@@ -20,10 +20,10 @@ ACCENTS = {
     "˙": "\u0307",
 }
 _SIGNS = str.maketrans({"∑": "Σ", "⋅": "·", "\xa0": " ", "ϕ": "φ", "ϵ": "ε", "⊤": "′", "⟂": "⊥"})
-# One name or number, or one bracketed group, with its scripts; or a function's differential.
+# One name, number or bracketed group, with its scripts; a function's differential; or I(λ).
 _TIGHT = re.compile(
-    r"[∂√]?(?:[\d.]+|∂|[A-Z]{2,}|\([^()]*\)|[^\W\d][\u0300-\u036f]?)(?:_\w+)?[₀-ₜᵢ-ᵥⱼ²³]*"
-    r"|∂\w+\([^()]*\)"
+    r"[∂√]?(?:[\d.]+|∂|[A-Z]{2,}|se(?=_)|\([^()]*\)|[^\W\d][\u0300-\u036f]?)(?:_\w+)?[₀-ₜᵢ-ᵥⱼ²³]*"
+    r"|∂\w+\([^()]*\)|[A-Za-z]+\(\w\)"
 )
 
 
@@ -107,7 +107,7 @@ def _row(node: Element, parts: list[str]) -> str:
 
 def _scripted(base: str, below: str, above: str) -> str:
     below, above = below.replace(" ", ""), above.strip()
-    is_label = re.fullmatch("[xy]{1,2}|[A-Za-z]{3,}", below)
+    is_label = re.fullmatch("[xy]|[u-z]{2}|[A-Za-z]{3,}", below)
     low = f"_{below}" if is_label else subscript(below) if below else ""
     high = above if above in ("", "′", "″", "∗") else superscript(above)
     return base + low + high + (" " if base in "Σ∏∫" and below else "")

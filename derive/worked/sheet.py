@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from derive.core.context import Context, Fact
-from derive.core.expr import Expr, Filled, Mul, Neg, Num, Relation, as_expr, as_number
+from derive.core.expr import Call, Expr, Filled, Mul, Neg, Num, Relation, as_expr, as_number
 from derive.core.tree import map_children
 from derive.notation.printer import latex
 from derive.notation.printer.layout import Roughly
@@ -227,7 +227,10 @@ class Sheet:
             if step.status == "definition" and isinstance(step.statement, Relation):
                 yield step.statement
         for one in [context] if context else dict.fromkeys(step.context for step in steps):
-            yield from (Relation(entry.head, "=", entry.body) for entry in one.definitions)
+            for entry in one.definitions:
+                yield Relation(entry.head, "=", entry.body)
+                if isinstance(entry.body, Call) and entry.body.function == "sqrt":
+                    yield Relation(entry.head**2, "=", entry.body.args[0])
 
     def _work(self, name: str, stated: Relation, remark: Text, row: int | None) -> Any:
         known, formula = Known(self._values, row), stated.right

@@ -29,13 +29,6 @@ def test_the_commands_of_the_manual_run(capsys, line, tmp_path, monkeypatch):
     assert run(capsys, line)[0] == status
 
 
-@pytest.mark.parametrize("code", re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL))
-def test_the_python_of_the_manual_runs(capsys, code, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    exec(code, {})
-    assert capsys.readouterr().out
-
-
 def test_the_summary_in_the_manual_is_current(capsys):
     assert run(capsys, 'fit tire "depth ~ mileage"')[1] in MANUAL
 

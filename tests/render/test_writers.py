@@ -63,6 +63,8 @@ def test_a_name_cannot_send_commands_to_the_terminal():
         (r"\operatorname{Var}(b_1) = -\log p_i", "Var(b₁) = −log pᵢ"),
         (r"\chi^2_{n-2}", "χₙ₋₂²"),
         (r"\frac{\partial \mathrm{SSE}(a, b)}{\partial a}", "∂SSE(a, b)/∂a"),
+        (r"\frac{S_{xz}}{I(\lambda)}", "S_xz/I(λ)"),
+        (r"\frac{1}{n(n - 1)}", "1/(n(n − 1))"),
         (r"\sqrt{1 - r^2}", "√(1 − r²)"),
         (r"\phi_1, \ldots, \phi_p", "φ₁, …, φₚ"),
         (r"\nonsense{", r"\nonsense{"),

@@ -119,3 +119,10 @@ def test_the_ridge_trace_passes_through_the_worked_slopes():
     paths = [line.get_data() for line in drawn(example).lines if len(line.get_xdata()) > 2]
     at_penalty = [np.interp(0.5, *path) for path in paths]
     assert at_penalty == pytest.approx(example.values["beta"], rel=1e-3)
+
+
+def test_the_fan_reaches_as_far_as_the_forecast_that_was_asked_for():
+    fit = derive.fit("sunspots", "sunspots", order=2)
+    forecast = fit.forecast(30)
+    for result in (forecast, fit.including(forecast)):
+        assert drawn(result).lines[-1].get_ydata()[1:] == pytest.approx(forecast.mean)

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from derive.core.context import Fact
 from derive.core.expr import Relation
+from derive.core.wording import with_and
 from derive.notation.printer import Printable, latex
 from derive.notation.printer.tex import TexLayout
 from derive.render.page import (
@@ -77,7 +78,7 @@ def _lines(shown: Sequence[Step], every: Sequence[Step]) -> Iterator[Line]:
         finer = [_line(one) for one in _folded_into(step, originals)]
         line = _line(step)
         if labels := [f"({cited.index(source) + 1})" for source in sources[place]]:
-            origin = f"From {' and '.join(labels)}. "
+            origin = f"From {with_and(labels)}. "
             line, finer[0] = (replace(one, reason=(origin, one.reason)) for one in (line, finer[0]))
         number = cited.index(place) + 1 if place in cited else None
         finer[-1] = replace(finer[-1], number=number)

@@ -1,6 +1,6 @@
 """The summary of a fit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from derive.core.wording import listing
@@ -17,7 +17,7 @@ from derive.render.pages.findings import (
     p_value,
     remarks,
 )
-from derive.render.plots.choosing import plots_of
+from derive.render.plots.canvas import Plot
 
 _SHOWN_PLOTS = ("fit", "forecast", "acf", "residuals", "qq", "influence")
 _TITLES = {
@@ -32,7 +32,9 @@ _TITLES = {
 }
 
 
-def fit_page(model: FittedModel, extras: Sequence[Findings], topics: Sequence[str]) -> Page:
+def fit_page(
+    model: FittedModel, extras: Sequence[Findings], topics: Sequence[str], plots: Mapping[str, Plot]
+) -> Page:
     blocks: list[Block] = []
     if isinstance(model, Regression) and model.selection:
         blocks += [*findings_blocks(model.selection), Heading("The chosen model")]
@@ -50,7 +52,6 @@ def fit_page(model: FittedModel, extras: Sequence[Findings], topics: Sequence[st
     blocks += remarks(conventions(model))
     for findings in extras:
         blocks += findings_blocks(findings)
-    plots = plots_of(model, as_in_source=True)
     blocks += (plots[kind].figure(announced=False) for kind in _SHOWN_PLOTS if kind in plots)
     title = Verbatim(f"{_TITLES[model.kind]}: {model.text}")
     return Page(title, (*blocks, *derivation_pointer(topics)), Verbatim(model.table.described))

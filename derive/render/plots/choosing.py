@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 import numeric
+from derive.core.wording import counted
 from derive.data.cells import Floats
 from derive.fitting.curve import Curve
 from derive.fitting.models import FittedModel
@@ -17,6 +18,7 @@ from numeric.extended import rounded
 
 Plots = dict[str, Plot]
 _MOST_GROUPS = 30
+_FORECAST_STEPS = 12
 _AGAINST_FITTED = "Observed against fitted values."
 
 
@@ -179,11 +181,14 @@ def _of_serial_errors(model: Regression) -> Plots:
     return {"order": plots["order"], "acf": acf, "qq": plots["qq"]}
 
 
+def forecast_fan(model: Series, steps: int) -> Plots:
+    caption = f"The end of the series, and forecasts for {counted(steps, 'step')}."
+    return {"forecast": Plot(caption, partial(residuals.fan, model, steps))}
+
+
 def _of_series(model: Series) -> Plots:
     fit = model.estimates
-    caption = f"The end of the series, and forecasts for {residuals.FORECAST_STEPS} steps."
-    plots = {"forecast": Plot(caption, partial(residuals.fan, model))}
-    plots |= correlograms(lambda: model.values, "the series")
+    plots = forecast_fan(model, _FORECAST_STEPS) | correlograms(lambda: model.values, "the series")
     return plots | _of_residuals(
         lambda: fit.residuals, "residual", lambda: model.values[fit.order :] - fit.residuals
     )

@@ -23,7 +23,6 @@ from derive.render.plots.canvas import (
 _MOST_JOINED = 300
 _MOST_QUANTILES = 2_000
 _SHOWN_PAST = 60
-FORECAST_STEPS = 12
 
 
 def _zero(ax: Axes) -> None:
@@ -91,12 +90,12 @@ def correlogram(found: Any, name: str, ax: Axes) -> None:
     label(ax, "lag", name)
 
 
-def fan(model: Series, ax: Axes) -> None:
+def fan(model: Series, steps: int, ax: Axes) -> None:
     n, past = len(model.values), model.values[-_SHOWN_PAST:]
-    ahead = np.arange(n, n + FORECAST_STEPS + 1)
+    ahead = np.arange(n, n + steps + 1)
     entries = {"observed": ax.plot(np.arange(n - len(past), n) + 1, past, c=INK, linewidth=1)[0]}
     for level, alpha in ((0.95, 0.12), (0.8, 0.25)):
-        found = model.estimates.forecast(FORECAST_STEPS, level)
+        found = model.estimates.forecast(steps, level)
         low, high = np.vstack([[past[-1]] * 2, found.interval]).T
         entries[f"{level:.0%}"] = ax.fill_between(ahead, low, high, color=BLUE, alpha=alpha, lw=0)
     entries["forecast"] = ax.plot(ahead, [past[-1], *found.mean], color=BLUE)[0]

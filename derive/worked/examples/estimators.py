@@ -36,9 +36,8 @@ def _column(sheet: Sheet, request: Request, need: Need = _COLUMN) -> Arrays:
 
 
 def _variance(sheet: Sheet, data: Arrays) -> None:
-    sheet.let({"s": data.fit.sigma})
-    sheet.defined("s", r"It stands in for $\sigma$.", by=sample())
-    sheet.record("s^2", data.fit.mse)
+    sheet.defined("s^2", r"It stands in for $\sigma^2$.", by=sample())
+    sheet.record("s", data.fit.sigma)
     sheet.let({r"\sigma^2": data.fit.mse, r"\sigma^4": data.fit.mse**2})
 
 
