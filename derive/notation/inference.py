@@ -106,7 +106,9 @@ class _Attempt:
         # Sizes that are n unless something says otherwise.
         self.usually_n: list[Expr] = []
         for (name, indices), (rows, _) in self.shapes.items():
-            if not indices and glossary.has(glossary.standard(name, 1), 1):
+            entries = glossary.standard(name, 1)
+            # Where each xᵢ is a vector, x is another like them, and not the list of them all.
+            if not indices and glossary.has(entries, 1) and not glossary.shapes.get((entries, 1)):
                 self.sizes.equate(rows, glossary.length(name))
 
     def fit(self, sides: Sequence[Expr]) -> Fitted:

@@ -50,7 +50,9 @@ ACCENTS = _spellings(hat="hat widehat", bar="bar overline widebar", tilde="tilde
 FRACTIONS = _spellings(frac="frac dfrac tfrac cfrac nicefrac sfrac", binom="binom dbinom tbinom")
 UPRIGHT_E = {"mathsf": "unit", "mathrm": "euler", "rm": "euler", "text": "euler"}
 BOLD_FONTS = _words("mathbf boldsymbol bm pmb textbf vec underline mathbbm mathds bold symbf")
-UPRIGHT_FONTS = _words("mathrm text textrm operatorname mathsf textsf mbox textit mathit texttt")
+UPRIGHT_FONTS = _words(
+    "mathrm text textnormal textup textrm operatorname mathsf textsf mbox textit mathit texttt"
+)
 OTHER_FONTS = _words("mathbb Bbb mathcal mathscr mathnormal")
 WRAPPERS = _words("boxed cancel mathop ensuremath smash underbrace overbrace substack")
 ANNOTATIONS = _words("label tag color hspace vspace phantom vphantom hphantom")

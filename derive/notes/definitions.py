@@ -84,6 +84,9 @@ class Definitions:
             return Ruling(
                 "definition", None, f"it repeats line {earlier.line}", weighed.attempt.relation
             )
+        if weighed.is_doubtful and earlier and not earlier.echo:
+            if usual := self._back_to_standard(link, earlier, setting):
+                return usual
         if weighed.attempt.is_proved:
             ruling = self.claims.proved(weighed, setting)
             is_plain = weighed.attempt is setting.attempt(link.text)
@@ -238,12 +241,9 @@ class Definitions:
         if attempt.claim and self.claims.is_bridged(link, setting):
             return None
         if earlier and not earlier.echo and self._is_standard(head, setting):
-            usual = setting.attempt(link.text, tuple(e for e in setting.loose if e is not earlier))
-            if usual.is_proved and (earlier.doubtful or earlier.tainted or not head.key.accent):
-                self.echo(link, setting)
-                return Ruling(
-                    "definition", None, "it goes back to the standard meaning", usual.relation
-                )
+            is_unsure = earlier.doubtful or earlier.tainted or not head.key.accent
+            if is_unsure and (usual := self._back_to_standard(link, earlier, setting)):
+                return usual
         why = excuse(setting, link.text, attempt) if attempt.claim else ""
         if why.startswith("it holds if") and not is_announced:
             return None
@@ -287,6 +287,13 @@ class Definitions:
         if ruling.verdict == "undecided" and "slip" not in ruling.reason:
             self.define(link.left, link.right, link, setting, doubtful=True)
         return ruling
+
+    def _back_to_standard(self, link: Link, earlier: Entry, setting: Setting) -> Ruling | None:
+        usual = setting.attempt(link.text, tuple(e for e in setting.loose if e is not earlier))
+        if not usual.is_proved:
+            return None
+        self.echo(link, setting)
+        return Ruling("definition", None, "it goes back to the standard meaning", usual.relation)
 
     def _may_be_mistyped(
         self, head: Head, attempt: Attempt, setting: Setting, *, is_other: bool

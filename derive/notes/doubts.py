@@ -78,6 +78,8 @@ def in_the_words(link: Link, setting: Setting) -> Iterator[Doubt]:
         yield Doubt(f"it may be false on purpose ('{found[0]}')", lasting=True)
     if any(side.is_wrapped for side in link.said.statement.sides[link.position :][:2]):
         yield Doubt("two rows were read as one product, and may be separate", lasting=True)
+    if "~" in link.said.statement.signs[: link.position]:
+        yield Doubt("its sides are distributions, which are not compared", lasting=True)
     if link.said.after.rstrip(" )").endswith("?"):
         yield Doubt("it is asked, not claimed")
     if found := cues.ROUGH.search(link.sentence):

@@ -54,6 +54,7 @@ def test_a_finding_has_a_counterexample_and_a_repair(check_text):
         MODEL + r"Let $x_i = z_i + w_i$. So $$Var(x) = Var(z + w)$$",
         r"We had $E[y_i] = x_{1i}\beta_1$. Now consider $E[y_i] = x_{1i}\beta_1 + x_{2i}\beta_2$.",
         r"A transpose is marked $\top$, or $T$.",
+        r"With $y = X\beta + u$, $$\hat y = Hy \sim N(HX\beta, \sigma^2 H) = N(X\beta, XX)$$",
         r"Then $1/3 = 0.33$, $2 \times 0.33 = 0.67$ and $0.25 = 25\%$.",
     ],
 )
@@ -103,6 +104,8 @@ def test_no_false_alarm(text, verdicts):
             "n",
             "",
         ),
+        (r"With $Y | X = X\beta + u$, $X'u = X'(y @ X\beta)$.", "-", "+"),
+        (r"With $y = X\beta + u$, $Var(x'\hat\beta) = \sigma^@ x'(X'X)^{-1}x$.", "2", "4"),
         (r"So $2/7 = @\%$.", "29", "27"),
         (r"So $10.0 \pm 1.96 \times 2.00 = (6.08, @)$.", "13.92", "14.92"),
         (MODEL + r"So $\sigma^2(\bar y) = \sigma^2/n@$.", "", "^2"),
@@ -121,6 +124,12 @@ def test_habits_of_notes_are_checked(link, right, wrong, verdicts):
 def test_the_authors_meaning_outlasts_its_section(verdicts):
     text = MODEL + "Let $\\hat\\sigma^2 = SSE/n$.\n\n# Bias\n\nSo $E[\\hat\\sigma^2] = \\sigma^2$."
     assert verdicts(text)[-1] == "undecided"
+
+
+def test_a_later_section_may_go_back_to_the_standard_meaning(verdicts):
+    text = MODEL + "Let $\\hat y_i = a + c x_i$.\n\n# Fit\n\n"
+    text += r"Here $\hat y_i = \hat\beta_0 + \hat\beta_1 x_i$. So $\sum \hat y_i = n \bar y$."
+    assert verdicts(text)[-1] == "proved"
 
 
 def test_vectors_are_not_taken_for_numbers_to_find_a_proof(verdicts):
