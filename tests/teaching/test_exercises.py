@@ -208,3 +208,9 @@ def test_a_number_may_be_whole_or_have_a_decimal_comma(answer, outcome):
 def test_solutions_show_no_rounding_noise_and_no_empty_naming(topic, seed):
     text = str(derive.exercise(topic, seed=seed).solutions)
     assert not re.search(r"e-1\d|10⁻¹[⁰¹²³⁴⁵⁶⁷⁸⁹]|\b([xy]) is \1\b", text)
+
+
+def test_no_reason_in_one_problem_quotes_a_blank_of_another():
+    sheet = " ".join(str(derive.exercise("slope-distribution", seed=1).sheet).split())
+    assert "Σkᵢ = 0" in sheet
+    assert "Σkᵢ = (" not in sheet

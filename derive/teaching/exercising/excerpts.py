@@ -98,8 +98,10 @@ def blanks_and_slip(derivation: Derivation, random: Random) -> tuple[Blanks | No
 
 
 def _gives_away(excerpt: Excerpt, question: LineQuestion) -> bool:
-    answer = question.expected
-    return any(answer in (line, line.right) for line in excerpt.given)
+    answer, stated = question.expected, question.step.statement
+    assert isinstance(stated, Relation)
+    is_quoted = any(f"${latex(stated)}$" in step.reason for step in excerpt.steps)
+    return is_quoted or any(answer in (line, line.right) for line in excerpt.given)
 
 
 def _passages(derivation: Derivation) -> Iterator[Passage]:
