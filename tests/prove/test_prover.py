@@ -5,8 +5,11 @@ import pytest
 import derive
 from derive.contexts.reading import read_claim
 from derive.core.claim import Counterexample
+from derive.core.context import Fact
+from derive.notation.reader import read_chain
 from derive.prove import prover, verdicts
 from derive.prove.prover import Proof, Unproved, prove
+from derive.steps.checking import distinct_conditions
 
 
 def outcome(text, **given):
@@ -39,6 +42,11 @@ def test_an_inequality_on_data_is_judged_by_its_sides(claim, verdict):
 )
 def test_rounding_excuses_only_a_small_gap(claim, verdict):
     assert derive.verify(claim).verdict == verdict
+
+
+def test_only_a_square_needs_no_more_than_a_nonzero_base():
+    facts = tuple(Fact(read_chain(text)[0]) for text in ("a^3 > 0", r"a \ne 0"))
+    assert distinct_conditions(facts) == facts
 
 
 def test_agreement_on_data_is_no_proof():
