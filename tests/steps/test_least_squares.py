@@ -12,6 +12,7 @@ from derive.cli import main
 from derive.core.errors import ModelError
 from derive.core.expr import Name
 from derive.notation.printer import pretty
+from derive.notation.reader import read_name
 from derive.prove.evaluator.given import value_of
 
 X = np.array([0.5, 1.0, 2.0, 2.5, 4.0, 5.0, 8.0])
@@ -83,6 +84,13 @@ def test_weights_are_put_back_where_that_is_shorter():
     text = str(derive.least_squares("y_i = b x_i", weights="1/x_i"))
     assert "b̂ = (Σyᵢ)/Σxᵢ" in text and "Var(b̂) = σ²/Σxᵢ" in text
     assert "Condition: 1/xᵢ > 0." in text
+    assert "Var(b̂) = σ²/Σxᵢ" in str(derive.least_squares("log(y_i) = b x_i", weights="1/x_i"))
+
+
+def test_a_centred_column_leaves_the_mean_as_the_intercept():
+    results = derive.least_squares(r"y_i = a + b (x_i - \bar x)").record.results
+    lines = {result.name: pretty(result.statement.right) for result in results}
+    assert (lines["a"], lines["Var(a)"]) == (pretty(read_name(r"\bar y")), "σ²/n")
 
 
 def test_many_slopes_go_through_matrices():

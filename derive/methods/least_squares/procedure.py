@@ -72,7 +72,7 @@ def _in_sums(work: Working, model: SquaresModel) -> Estimator:
         return estimator
     by_estimate = {parameter.estimate: parameter for parameter in model.parameters}
     for place, solution in enumerate(squares.solve()):
-        line = squares.without_letters(solution.chain())
+        line = squares.without_letters(solution)
         lettered = squares.letters and not place and line.right == solution.right
         line.result(
             by_estimate[line.left].given, f"Here {listed(squares.letters)}." if lettered else ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from derive.core.context import Context, Definition
 from derive.core.expr import (
@@ -23,15 +24,16 @@ from derive.methods.least_squares.centring import Centring
 from derive.methods.least_squares.model import SquaresModel, definite
 from derive.notation.printer import latex, pretty
 from derive.steps import rules as r
-from derive.steps.dependence import mentions
+from derive.steps.dependence import mentions, stands_for
 from derive.steps.record import Estimator
-from derive.steps.rules.rule import listed
+from derive.steps.rules.rule import listed, remembered_equivalence
 from derive.steps.systems import eliminate
 from derive.steps.terms import Term, positive_first, product, tidy, total
 from derive.steps.working import Chain, Equation, Working
 
 # After this many parameters, the reader knows how the others go.
 _WORKED_IN_FULL = 2
+_Line = TypeVar("_Line", Chain, Equation)
 
 
 class SumSquares:
@@ -85,15 +87,21 @@ class SumSquares:
         self.work.require_value(column)
         return self.work.define(Definition(head, column), "A name for this column.").left
 
-    def without_letters(self, line: Chain) -> Chain:
+    def without_letters(self, line: _Line) -> _Line:
         """With the letters' meanings put back, if that is shorter, as Σy_i is than Σw_i x_i y_i."""
-        work, heads = self.work, [named.left for named in self.letters]
-        reason = f"Put back {listed(self.letters)}."
-        put_back = r.together(r.known(*self.letters), r.cancel(), r.sum_constants(), reason=reason)
-        if len(pretty(put_back.rewrite(line.right, work.context))) >= len(pretty(line.right)):
+        work = self.work
+        # A lettered response is defined anew by the model of the errors, and must stay so.
+        letters = [named for named in self.letters if stands_for(named.left, work.context) is None]
+        if not (heads := [named.left for named in letters]):
             return line
         work.restore(*heads)
-        line = line.apply(put_back.key())
+        means = self.centring.means.values() if self.centring else ()
+        centred = (m for m in means if remembered_equivalence(m, ZERO, work.context))
+        known = r.known(*letters, *(Relation(mean, "=", ZERO) for mean in centred))
+        put_back = r.together(known, r.cancel(), r.sum_constants())
+        if len(pretty(put_back.rewrite(line.right, work.context))) < len(pretty(line.right)):
+            reason = known.worded(line.right, line.right, work.context)
+            line = line.apply(put_back.because(reason).right().key())
         work.set_aside(*heads)
         return line
 
