@@ -10,8 +10,9 @@ from derive.contexts.letting import with_shapes
 from derive.contexts.reading import read_claim
 from derive.core.budget import Budget
 from derive.core.claim import Claim, Counterexample, Repair, Verdict
-from derive.core.errors import DeriveError, OutOfReachError
+from derive.core.errors import DeriveError, OutOfReachError, ShapeError
 from derive.core.expr import Name, Relation, Sym, Transpose
+from derive.core.shapes import shape_of
 from derive.core.tree import walk
 from derive.notation.glossary import Glossary
 from derive.notation.reader import UnreadableError, read
@@ -87,8 +88,13 @@ class Attempt:
 
     @property
     def conforms(self) -> bool:
-        """A misfit inside a power or a definition stops the trial, and leaves no counterexample."""
-        return bool(self.claim) and not self.is_misshapen and "conform" not in self._glance[2]
+        """A misfit leaves no counterexample if no data meet the assumptions."""
+        if not self.relation or self.is_misshapen:
+            return False
+        try:
+            return shape_of(self.relation.left) == shape_of(self.relation.right)
+        except ShapeError:
+            return False
 
     @property
     def seems_true(self) -> bool:

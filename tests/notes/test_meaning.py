@@ -54,7 +54,6 @@ def test_a_finding_has_a_counterexample_and_a_repair(check_text):
         MODEL + r"Let $x_i = z_i + w_i$. So $$Var(x) = Var(z + w)$$",
         r"We had $E[y_i] = x_{1i}\beta_1$. Now consider $E[y_i] = x_{1i}\beta_1 + x_{2i}\beta_2$.",
         r"A transpose is marked $\top$, or $T$.",
-        r"With $y = X\beta + u$, $$\hat y = Hy \sim N(HX\beta, \sigma^2 H) = N(X\beta, XX)$$",
         r"Then $1/3 = 0.33$, $2 \times 0.33 = 0.67$ and $0.25 = 25\%$.",
     ],
 )
@@ -129,6 +128,16 @@ def test_the_authors_meaning_outlasts_its_section(verdicts):
 def test_a_later_section_may_go_back_to_the_standard_meaning(verdicts):
     text = MODEL + "Let $\\hat y_i = a + c x_i$.\n\n# Fit\n\n"
     text += r"Here $\hat y_i = \hat\beta_0 + \hat\beta_1 x_i$. So $\sum \hat y_i = n \bar y$."
+    assert verdicts(text)[-1] == "proved"
+
+
+def test_distributions_are_not_compared(check_text):
+    (finding,) = check_text(r"So $z \sim N(a, 1) = N(a, 2)$.")
+    assert "distributions" in finding["reason"]
+
+
+def test_a_link_that_cannot_be_about_matrices_is_read_in_numbers(verdicts):
+    text = r"With $y = X\beta + u$, suppose $\sum x_i^3 = 0$. So $x_i^j x_i = x_i^{j + 1}$."
     assert verdicts(text)[-1] == "proved"
 
 
