@@ -20,7 +20,7 @@ INK, GREY = "#222222", "#888888"
 _INCHES = (5.6, 3.6)
 _MOST_VECTOR_POINTS = 2_000
 _LONGEST_LABEL = 60
-_LEGEND_ROOM = 74
+_LEGEND_ROOM = 76
 # Without dates or random ids, the same plot gives the same bytes.
 _STYLE = {"svg.hashsalt": "derive", "font.size": 10, "text.usetex": False, "pdf.fonttype": 42}
 _METADATA: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}

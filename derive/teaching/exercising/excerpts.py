@@ -98,9 +98,8 @@ def blanks_and_slip(derivation: Derivation, random: Random) -> tuple[Blanks | No
 
 
 def _gives_away(excerpt: Excerpt, question: LineQuestion) -> bool:
-    answer, stated = question.expected, question.step.statement
-    assert isinstance(stated, Relation)
-    is_quoted = any(f"${latex(stated)}$" in step.reason for step in excerpt.steps)
+    answer = question.expected
+    is_quoted = any(f"${latex(question.relation)}$" in step.reason for step in excerpt.steps)
     return is_quoted or any(answer in (line, line.right) for line in excerpt.given)
 
 
