@@ -36,14 +36,16 @@ def conditions_for(relation: Relation, context: Context, budget: Budget) -> tupl
 def _decide(relation: Relation, plain: Algebra) -> tuple[Fact, ...]:
     difference, signs = difference_of(relation), ALLOWED[relation.comparison]
     plain.facts.prepare(relation.left, relation.right)
-    plain.facts.require_room()
-    if _holds(plain, difference, signs):
+    holds = _holds(plain, difference, signs)
+    plain.facts.require_room(plain)
+    if holds:
         return _conditions(plain, set())
     for assumed in _sets_of_equations(plain.context):
         # log x = a says that x > 0, and so does x^a = b.
         plain.facts.require_values(*(s.difference for s in assumed if _takes_log(s.difference)))
         algebra = constrained(plain, assumed)
         if _holds(algebra, without_operators(plain, difference), signs):
+            plain.facts.require_room(algebra)
             return _conditions(plain, algebra.signs.used | {s.source for s in assumed if s.source})
     if signs == NULL:
         raise OutOfReachError("the two sides have different normal forms")

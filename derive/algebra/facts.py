@@ -100,7 +100,7 @@ class Facts:
         self._met: list[Scalar] = []
         self._applied: set[tuple[Statement, tuple[Scalar, ...]]] = set()
         self._required: set[Requirement] = set()
-        self._imposed: list[tuple[Relation, Expr]] = []
+        self._imposed: list[tuple[Relation, Expr, bool]] = []
         self._nesting = 0
 
     def declare_indices(self, sizes: Iterable[Expr] = ()) -> None:
@@ -142,11 +142,18 @@ class Facts:
             self.algebra.forget()
             settle_absolute_values(self.algebra)
 
-    def require_room(self) -> None:
-        """√(a − b) and √(b − a) have values together only where a = b: that proves nothing."""
-        for relation, difference in reversed(self._imposed):
-            strict = ALLOWED[relation.comparison] - NULL
-            if not self.algebra.signs.peek(self.algebra.scalar(difference)) & strict:
+    def require_room(self, judge: Algebra) -> None:
+        """√(a − b) and √(b − a) have values together only where a = b: that proves nothing.
+
+        The `judge` is this algebra, or one that knows the assumed equations too.
+        """
+        for relation, difference, is_in_sum in reversed(self._imposed):
+            signs = ALLOWED[relation.comparison]
+            if 0 not in signs or (judge.constrained and (is_in_sum or has_moments(difference))):
+                continue
+            with judge.signs.aside():
+                found = judge.signs.of(value := judge.scalar(difference))
+            if not (value.is_zero or found & (signs - NULL)):  # k = 0 may have been assumed
                 raise UndefinedError(
                     f"it needs ${latex(relation)}$, which can hold only with equality"
                 )
@@ -287,7 +294,7 @@ class Facts:
         signs = ALLOWED[fact.relation.comparison]
         condition = Statement(difference_of(fact.relation), signs, fact, requirement.spans)
         self.conditions.append(condition)
-        self._imposed.append((relation, difference))
+        self._imposed.append((relation, difference, bool(moves)))
         self._apply(condition, substitute(condition.difference, moves))
         if condition.spans:
             self.learn(condition)

@@ -81,7 +81,7 @@ class SignKnowledge:
         if value.constant is not None:
             return sign_of(value.constant)
         if (answer := self._answers.get((value, depth))) is None:
-            with self._aside() as sources:
+            with self.aside() as sources:
                 signs = self._of_product(value, depth)
                 if signs >= NONZERO and self._learn_from_summands(value):
                     signs = self._of_product(value, depth)
@@ -92,11 +92,11 @@ class SignKnowledge:
 
     def peek(self, value: Scalar) -> Signs:
         """The signs, for a question that no proof rests on: the facts used are not listed."""
-        with self._aside():
+        with self.aside():
             return self.of(value, 1)
 
     @contextmanager
-    def _aside(self) -> Iterator[set[Fact]]:
+    def aside(self) -> Iterator[set[Fact]]:
         """Collect the facts used inside, apart from those used so far."""
         outer, self.used = self.used, set()
         try:
@@ -142,7 +142,7 @@ class SignKnowledge:
                 if power > 0:
                     self._record(factor, NONZERO, sources)
         if signs != NONZERO:
-            with self._aside() as others:
+            with self.aside() as others:
                 settled, rest = self._split(value)
             self._record(rest, times(signs, settled), sources | others)
 
@@ -170,7 +170,7 @@ class SignKnowledge:
         pending = [entry for entry in self._summands if sums.intersection(entry[0].atoms)]
         self._summands = [entry for entry in self._summands if entry not in pending]
         for total, summand, count in pending:
-            with self._aside() as sources:
+            with self.aside() as sources:
                 signs = times(self.of(summand), self.of(count) & NONNEGATIVE)
             if not signs >= NONZERO:
                 self._learn(total, signs, frozenset(sources))
@@ -243,7 +243,7 @@ class SignKnowledge:
                 if self._applies(bound.poly, atom, poly):
                     known = self._known[bound.poly]
                     image = bound.root + self.slack(known.signs, depth) / bound.slope
-                    with self._aside() as sources:
+                    with self.aside() as sources:
                         found = self.of(poly.replaced({atom: image}), depth - 1)
                     if not signs <= found:
                         signs &= found
