@@ -4,11 +4,13 @@ A claim that is proved with such a name free is true whatever it means. A counte
 nothing, so the verdict should be undecided.
 """
 
+from collections.abc import Iterator
+
 from derive.contexts.building import reached, sides
 from derive.contexts.randomness import formulas_of, law_of
 from derive.core.claim import Claim
 from derive.core.context import Context, IndependentRows
-from derive.core.expr import Apply, Expr, N, Name, Sum, Sym
+from derive.core.expr import Apply, Expr, Filled, Mul, N, Name, Sum, Sym
 from derive.core.tree import bound_indices, walk
 from derive.notation.glossary import Glossary, form_of, names_in
 from derive.notation.printer import pretty
@@ -40,6 +42,7 @@ def unexplained(claim: Claim) -> tuple[Sym | Apply, ...]:
     stated = [side for fact in context.facts for side in sides(fact)]
     stated += [formula for law in context.laws for formula in formulas_of(law)]
     constrained = {use.name for use in reached(stated, Context()) if not glossary.knows(use.name)}
+    constrained |= set(_ridge_constants(nodes))
     uses = [use for use in reached(formulas, context) if context.meaning(use) is None]
     names = {use.name for use in uses}
     misplaced = _misplaced(formulas, nodes, glossary, names) if context.name != "general" else set()
@@ -50,6 +53,14 @@ def unexplained(claim: Claim) -> tuple[Sym | Apply, ...]:
         if use.name in lost or (use not in counting and use.name not in constrained)
         if use.name in lost or use in misplaced or _is_doubtful(use, glossary, names)
     )
+
+
+def _ridge_constants(nodes: list[Expr]) -> Iterator[Name]:
+    """The k of X′X + kI is any number, and not the count of predictors."""
+    for node in nodes:
+        match node:
+            case Mul((Sym(Name("k") as name, ()), Filled("identity"))):
+                yield name
 
 
 def _of_redefined_columns(context: Context) -> set[Name]:

@@ -78,6 +78,7 @@ TRUE = [
     case("p/(1 - p) = e^t", assume=r"\log(p/(1 - p)) = t"),
 ]
 FALSE = [
+    case(r"E[(X'X + kI)^{-1}X'y] - \beta = k(X'X + kI)^{-1}\beta"),
     case("Var(Y) = b Var(X)", assume="Y = a + b X"),
     case(r"E[\hat\beta] = \beta", assume=OMITTED),
     case(r"E[b_1] = \beta_1", assume=r"\beta_0 + \beta_1 x_i^2 + \epsilon_i = y_i"),
