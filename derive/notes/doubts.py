@@ -68,6 +68,8 @@ def doubts(link: Link, setting: Setting, attempt: Attempt, *, trusted: bool) -> 
     for reading in attempt.claim.readings:
         if re.search("as the divisor|as applying to", reading):
             yield Doubt(f"it is ambiguous: {reading}")
+        elif re.match(r"(Var|Cov|SD)\([xy, ]+\) is read as", reading) and N.name in keys(link.text):
+            yield Doubt(f"{reading}, and some books divide by n")
     if setting.has_moments:
         yield from _in_the_law(attempt.claim, setting, trusted=trusted)
 

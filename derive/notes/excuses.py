@@ -61,8 +61,8 @@ def rivals(setting: Setting, attempt: Attempt) -> Iterator[tuple[str, Attempt]]:
     own = {entry.head.key for entry in setting.entries if entry.head}
     old = set(attempt.claim.context.definitions)
     for words, claim in rival_claims(attempt.claim):
-        last = claim.context.definitions[-1]
-        is_settled = last.head.name in own if last not in old else bool(setting.scope.width)
+        new = [each.head.name for each in claim.context.definitions[-1:] if each not in old]
+        is_settled = new[0] in own if new else bool(setting.scope.width)
         if not is_settled and words not in setting.scope.ruled_out:
             yield words, Attempt(claim)
 

@@ -346,7 +346,8 @@ class Roles:
             self.suppose(link)
             return _assumed("it is supposed", setting, link)
         extra = []
-        if link.is_alone and self._could_be_a_constraint(link, setting):
+        is_introduced = link.is_first and head_of(link.left) and "let" in link.said.before.split()
+        if (link.is_alone or is_introduced) and self._could_be_a_constraint(link, setting):
             extra.append(Doubt("it may be a condition rather than a claim"))
         ruling = self.claims.rule(link, setting, chain, *extra)
         if ruling.verdict == "undecided" and link.is_alone and ruling.reason.startswith("it fails"):

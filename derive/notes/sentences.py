@@ -147,6 +147,9 @@ class _Gatherer:
         said = Said(statement, block, displayed, sentence.words, self.near)
         if (latest := self.latest) and latest.displayed == displayed and latest.block != block:
             said = replace(said, adjoins=latest.statement)
+            if (whole := latest.statement.completed_by(statement)) and latest in sentence.said[-1:]:
+                self.latest = sentence.said[-1] = replace(latest, statement=whole)
+                return
         sentence.said.append(said)
         self.latest = said
         sentence.text += f" ${statement}$ " if displayed else f"${str(statement).replace('$', '')}$"

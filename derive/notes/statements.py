@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from derive.notes.macros import Stream
 from derive.notes.sources import DIRECTIVE, REMARK, Token, joined
@@ -79,6 +79,18 @@ class Statement:
     signs: tuple[str, ...]
     implied: bool = False  # it follows an arrow
     new_row: bool = False
+
+    def completed_by(self, rest: "Statement") -> "Statement | None":
+        """One that ends in a sign goes on in the next display, which may repeat the sign."""
+        if not self.signs or self.sides[-1].text:
+            return None
+        repeated = not rest.sides[0].text
+        sides, signs = rest.sides[repeated:], rest.signs[repeated:]
+        return (
+            replace(self, sides=self.sides[:-1] + sides, signs=self.signs + signs)
+            if sides
+            else None
+        )
 
     def __str__(self) -> str:
         pairs = zip(("", *self.signs), self.sides, strict=True)
@@ -162,7 +174,11 @@ def _statement(piece: _Piece) -> Statement:
         origins = [token.origin for token in tokens if not token.text.isspace()]
         origin = min((each for each in origins if each > start), default=start)
         text = " ".join(joined(tokens).split())
-        text = re.sub(r"(?<!\\right)(?<!\\right )(?<!\.\.)[ .]+$", "", text)
+        text = (
+            "\\dots"
+            if text == "..."
+            else re.sub(r"(?<!\\right)(?<!\\right )(?<!\.\.)[ .]+$", "", text)
+        )
         sides.append(Side(text, origin, len(sides) in piece.wrapped))
     signs = tuple(sign.text for sign in piece.signs)
     return Statement(tuple(sides), signs, "⇒" in piece.separator, "\n" in piece.separator)

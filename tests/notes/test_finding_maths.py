@@ -41,6 +41,9 @@ def test_leanpub_delimiters(verdicts):
     [
         ("$$c = 1 + c - 1$$ So $(a+b)^2$ <br> $= a^2 + 2ab + b^2$", "proved"),
         ("$$c = 1 + c - 1$$ So $2a = a + a$\n--\n<br> $= 3a - a$", "proved"),
+        ("$$(a+b)^2 =$$\n\n$$(b+a)^2 =$$\n\n$$= a^2 + b^2$$", "refuted"),
+        ("$$(a+b)^2 =$$\n\n$$a^2 + 2ab + b^2$$", "proved"),
+        ("$a_1 = ... = a_p$", None),
         ("$$(a+b)^2$$ $$= a^2 + b^2$$", "refuted"),
         ("$$2a = a + a$$ and as $b + b = 2b$, this is $$= 3a - a$$", "proved"),
         ("$$2a = a + a$$ The mean $= 5a$.", "unreadable"),

@@ -54,6 +54,8 @@ def test_a_finding_has_a_counterexample_and_a_repair(check_text):
         MODEL + r"Let $x_i = z_i + w_i$. So $$Var(x) = Var(z + w)$$",
         r"We had $E[y_i] = x_{1i}\beta_1$. Now consider $E[y_i] = x_{1i}\beta_1 + x_{2i}\beta_2$.",
         r"A transpose is marked $\top$, or $T$.",
+        MODEL + r"So $Var(y) = \frac1n \sum (y_i - \bar y)^2$.",
+        r"Let $C = I$, $B = B^T = X^T X$.",
         r"Then $1/3 = 0.33$, $2 \times 0.33 = 0.67$ and $0.25 = 25\%$.",
     ],
 )
@@ -105,6 +107,7 @@ def test_no_false_alarm(text, verdicts):
         ),
         (r"With $Y | X = X\beta + u$, $X'u = X'(y @ X\beta)$.", "-", "+"),
         (r"With $y = X\beta + u$, $Var(x'\hat\beta) = \sigma^@ x'(X'X)^{-1}x$.", "2", "4"),
+        (r"So $\frac{\delta (a - c)^2}{\delta c} = @2(a - c)$.", "-", ""),
         (r"So $2/7 = @\%$.", "29", "27"),
         (r"So $10.0 \pm 1.96 \times 2.00 = (6.08, @)$.", "13.92", "14.92"),
         (MODEL + r"So $\sigma^2(\bar y) = \sigma^2/n@$.", "", "^2"),
@@ -139,6 +142,11 @@ def test_distributions_are_not_compared(check_text):
 def test_a_link_that_cannot_be_about_matrices_is_read_in_numbers(verdicts):
     text = r"With $y = X\beta + u$, suppose $\sum x_i^3 = 0$. So $x_i^j x_i = x_i^{j + 1}$."
     assert verdicts(text)[-1] == "proved"
+
+
+def test_a_rival_reading_needs_no_definitions(check_text):
+    (finding,) = check_text(r"So $\log(u/1000) = \log(u)/1000$.")
+    assert finding["verdict"] == "refuted"
 
 
 def test_vectors_are_not_taken_for_numbers_to_find_a_proof(verdicts):
