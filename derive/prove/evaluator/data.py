@@ -140,6 +140,8 @@ class Data:
         space, plan = self.space, self.plan
         if space.is_size(key):
             others = [name for name in space.sizes if name != N.name]
+            if plan.seed % 2:
+                others.reverse()  # tall matrices as well as wide ones
             size = plan.n if key.name == N.name else plan.other_size + others.index(key.name) % 3
             domain = space.domain(key)
             return min(domain.choices((fmpq(size),)), key=lambda x: abs(x - size))
