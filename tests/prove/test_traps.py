@@ -14,6 +14,7 @@ OMITTED = r"y = X\beta + Z\gamma + \epsilon"
 PROBIT = r"p_i = \Phi(\beta_0 + \beta_1 x_i)"
 SCORE = r"\frac{\partial \ell}{\partial \beta_0} = \sum (y_i - p_i)"
 TRUE = [
+    case("Z'(v - Z(Z'Z)^{-1}Z'v) = 0"),
     case(r"E[\hat\beta] = \beta + (X'X)^{-1}X'Z\gamma", assume=OMITTED),
     case(r"E[\epsilon] = 0", assume=OMITTED),
     case("Var(Y) = b^2 Var(X)", assume="Y = a + b X"),
@@ -78,6 +79,7 @@ TRUE = [
     case("p/(1 - p) = e^t", assume=r"\log(p/(1 - p)) = t"),
 ]
 FALSE = [
+    case("Z(Z'Z)^{-1}Z' = I"),
     case(r"E[(X'X + kI)^{-1}X'y] - \beta = k(X'X + kI)^{-1}\beta"),
     case("Var(Y) = b Var(X)", assume="Y = a + b X"),
     case(r"E[\hat\beta] = \beta", assume=OMITTED),
