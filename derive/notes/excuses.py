@@ -72,6 +72,9 @@ def _unspoken(setting: Setting, text: str) -> Iterator[tuple[str, Entries]]:
     words, used = setting.scope.section_words, keys(text)
     if re.search(r"_\{?[^ ]?j", text) and re.search(r"_\{?i", text):
         yield "i ≠ j", (assumption(r"i \ne j"),)
+    if setting.model.kind == "series":
+        for lag in (letter for letter in "kh" if Name(letter) in used):
+            yield f"the lag {lag} is not negative", (assumption(rf"{lag} \ge 0"),)
     if setting.model.kind in ("scalar", "sample"):
         if cues.CENTRED.search(words):
             yield "the predictor is centred", (assumption(r"\bar x = 0"),)

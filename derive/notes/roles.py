@@ -342,7 +342,7 @@ class Roles:
             self.scope.definitions
         ):
             link = replace(link, supposed=False, beside_supposition=True)
-        if link.supposed and (link.is_alone or (is_last and is_plain_constant(link.right))):
+        if link.supposed and (link.is_first or (is_last and is_plain_constant(link.right))):
             self.suppose(link)
             return _assumed("it is supposed", setting, link)
         extra = []
