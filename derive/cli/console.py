@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import os
+import re
 import shutil
 import sys
 import unicodedata
@@ -27,6 +28,7 @@ _ASCII = {
     "═": "=", "⊥": "_|_", "⋯": "...", "□": "QED",
     **dict.fromkeys("█▉▊▋▌", "#"), **dict.fromkeys("▍▎▏", ""),
 }  # fmt: skip
+_BEFORE_GREEK = re.compile(r"(?<=[^\W\d]|[\u0302-\u0304])(?=[α-ω])")
 
 
 def tolerate_any_encoding() -> None:
@@ -63,8 +65,10 @@ def _spell_out(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
     words: list[str] = []
     for position, run in groupby(error.object[error.start : error.end], _position):
-        text = "".join(map(_in_ascii, run))
-        if words and not position and text[:1].isalpha():
+        letters = "".join(run)
+        text = "".join(map(_in_ascii, letters if position else _BEFORE_GREEK.sub(" ", letters)))
+        follows_letter = _BEFORE_GREEK.match(error.object, error.start)
+        if (words or follows_letter) and not position and text[:1].isalpha():
             words.append(" ")
         words.append(
             position + (text if not position or text.isalnum() or len(text) == 1 else f"({text})")

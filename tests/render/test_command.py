@@ -131,7 +131,9 @@ def test_a_closed_pipe_ends_quietly():
 def test_a_console_without_unicode_gets_the_formula_spelt_out():
     script = (
         "from derive.cli import console; console.tolerate_any_encoding();"
-        f"print({'β̂₁ = Σ(xᵢ − x̄)²yᵢ/xₜ₋₁ ≤ (X′X)⁻¹ȳ'!a})"
+        f"print({'β̂₁ = Σ(xᵢ − x̄)²yᵢ/xₜ₋₁ ≤ (X′X)⁻¹ȳ + Xλβ̂θ'!a})"
     )
     shown = python("-c", script, PYTHONIOENCODING="ascii").stdout.decode().strip()
-    assert shown == "betahat_1 = sum (x_i - xbar)^2 y_i/x_(t-1) <= (X'X)^(-1) ybar"
+    assert shown == (
+        "betahat_1 = sum (x_i - xbar)^2 y_i/x_(t-1) <= (X'X)^(-1) ybar + X lambda betahat theta"
+    )
