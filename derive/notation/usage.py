@@ -62,7 +62,8 @@ def usage_of(chains: Iterable[Chain]) -> Usage:
             continue
         if id(item) not in raised:
             usage.letters.add(word.text)
-        if id(item) not in lowered:
+        is_transpose = id(item) in raised and word.text in ("T", "top") and not item.scripts
+        if id(item) not in lowered and not is_transpose:
             *others, last = list(word.text) if word.kind == "letters" else [word.text]
             usage.mentions += [Mention(Name(other), (), word.bold) for other in others]
             name = Name(last, "", word.accent)
@@ -77,8 +78,6 @@ def usage_of(chains: Iterable[Chain]) -> Usage:
                     called.get(id(item)),
                 )
             )
-    marks = {"top", "T"} - usage.letters  # of a transpose
-    usage.mentions = [m for m in usage.mentions if m.name.base not in marks]
     has_dots = any(item.text == "dots" for item in items)
     for mention in usage.mentions:
         if has_dots and mention.subscript in _LAST_TERMS:  # θ₁ + … + θ_p

@@ -382,7 +382,7 @@ class Definitions:
 
     def _record(self, text: str, head: Head, link: Link, echo: str = "") -> Entry:
         self.latest = Entry("let", text, head, link.line, self.scope.section, echo)
-        self.latest.methods = frozenset(cues.OTHER_METHOD.findall(self.scope.section_words))
+        self.latest.methods = frozenset(cues.OTHER_METHOD.findall(self.scope.paragraph_words))
         self.scope.define(self.latest)
         self.scope.values.pop(link.left, None)
         if head.arguments:

@@ -119,6 +119,11 @@ def in_the_names(claim: Claim, link: Link, setting: Setting, *, trusted: bool) -
             is_usual = is_usual and not cues.OTHER_ERRORS.search(scope.section_words)
             words = f"{name.base}(…) has no definition that could be read"
             yield Doubt(words, slight=is_usual, lasting=not is_usual)
+    found = leaves((relation.left, relation.right), context)
+    indexed = {use.name for use in found if isinstance(use, Sym) and use.indices}
+    for name in setting.freed:  # p(y) is the joint density, though p(yᵢ) was defined
+        if name in indexed and Sym(name) in found:
+            yield Doubt(f"{pretty(Sym(name))} may stand for all its values", lasting=True)
     means = miswritten_means(claim, setting)
     for name, use in (left | right).items():
         is_shared = name in left and name in right

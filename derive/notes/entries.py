@@ -43,7 +43,7 @@ class Entry:
     echo: str = ""
     # It differs from what the name meant before, and the document did not say so.
     doubtful: bool = False
-    # The words for methods of fitting, such as "ridge", that its section had used.
+    # The words for methods of fitting, such as "ridge", in its paragraph.
     methods: frozenset[str] = frozenset()
     # A refuted link comes straight from it.
     tainted: bool = False

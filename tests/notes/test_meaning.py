@@ -58,6 +58,8 @@ def test_a_finding_has_a_counterexample_and_a_repair(check_text):
         r"Let $C = I$, $B = B^T = X^T X$.",
         r"Suppose $\sum x_i = \sum_{k=1}^n k = n(n + 1)/2$.",
         r"With $x_t = \phi x_{t-1} + w_t$, later values have $\gamma_k = \gamma_0 \phi^k$.",
+        r"Let $p(y_i | m) = e^{-m y_i}$. So $$p(y | m) = \prod p(y_i | m) = e^{-m \sum y_i}$$",
+        r"The columns are $PTS$ and $AST$.",
         r"Then $1/3 = 0.33$, $2 \times 0.33 = 0.67$ and $0.25 = 25\%$.",
     ],
 )
