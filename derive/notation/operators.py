@@ -47,7 +47,7 @@ def ranged(resolver: Resolver, items: Run, place: int) -> tuple[Expr, int]:
     item, rest = items[place], items[place + 1 :]
     if not rest or rest[0].joint in ("*", "/"):
         raise resolver.fail("Something to run over should follow this sign.", item.at)
-    if any(script.mark not in "_^" for script in item.scripts):
+    if "".join(script.mark for script in item.scripts) not in ("", "_", "^", "_^", "^_"):
         raise resolver.fail("Only limits can go on this sign.", item.at)
     if item.text == "int":
         return _integral(resolver, items, place)

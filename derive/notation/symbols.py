@@ -121,7 +121,8 @@ def _special(resolver: Resolver, word: Word, subscript: Item | None) -> Expr | N
     if word.text == "delta" and not resolver.naming:
         label, indices = _label_and_indices(resolver, Name("delta"), subscript)
         indices = (resolver.expression(label), *indices) if label.isdigit() else indices
-        return call("delta", *indices) if len(indices) == 2 else None
+        is_kronecker = len(indices) == 2 and (not label or label.isdigit())
+        return call("delta", *indices) if is_kronecker else None
     return None
 
 

@@ -47,10 +47,10 @@ def usage_of(chains: Iterable[Chain]) -> Usage:
     called = {id(a): _words(b) for run in runs for a, b in pairwise(run) if _is_argument(b)}
     raised = {id(inner) for item in items for inner in top_level(item.script("^"))[-1:]}
     lowered = {id(inner) for item in items for inner in top_level(item.script("_"))}
-    for name, bracket in (pair for run in runs for pair in pairwise(run)):
+    for function, bracket in (pair for run in runs for pair in pairwise(run)):
         if isinstance(group := bracket.core, Group) and len(inner := run_of(group.parts[0])) == 1:
             if isinstance(inner[0].core, Group) and inner[0].script("^"):
-                usage.holds_powers.add((name.text, group.bracket))
+                usage.holds_powers.add((function.text, group.bracket))
     for item in items:
         if not isinstance(word := item.core, Word):
             continue

@@ -31,6 +31,7 @@ from derive.core.expr import (
 from derive.core.shapes import shape_of
 from derive.core.tree import walk
 from derive.notation.reader import (
+    UnreadableError,
     read,
     read_chain,
     read_definition,
@@ -232,3 +233,9 @@ def test_a_call_is_not_a_product(text):
 def test_bars_are_a_determinant_only_among_matrices():
     assert read_expression("|A - B|").function == "abs"
     assert read_expression("|A B|").function == "det"
+
+
+def test_no_part_of_a_script_is_dropped():
+    assert read_expression(r"\delta_{i, a n}") != read_expression(r"\delta_{i, n}")
+    with pytest.raises(UnreadableError, match="Only limits"):
+        read_expression(r"\sum_{i=1}^{n}{}^2 x_i")
