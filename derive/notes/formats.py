@@ -47,6 +47,7 @@ _MARKDOWN_NOISE = re.compile(
     | <!-- .*? (?:-->|\Z)
     | <(?P<code>pre|code|script|style)\b [^<]*+ (?:<(?!/?(?P=code)) [^<]*+)*+ </(?P=code)>
     | \$`(?P<github>[^`\n]+)`\$
+    | </?(?:div|span|center)\b [^<>$\n]* >
     | (?P<leanpub>\{/?\$\$\})
     | \{\{<\s*include\s+(?P<included>[^\s>]+)\s*>\}\}
     | (?P<computed>(?<!`)(?P<ticks>`{1,3})(?!`) (?:[^\n]|\n(?!\s*\n)){1,2000}? (?P=ticks))

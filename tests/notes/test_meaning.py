@@ -50,7 +50,9 @@ def test_a_finding_has_a_counterexample_and_a_repair(check_text):
         r"Let $y = X\beta + Z\gamma + u$, where $X$ is $n \times k$. We know $\sum k = nk$. "
         r"Let $P = X(X'X)^{-1}X'$. So $tr(P) = k$.",
         MODEL + "Here $w$ is independent of $z$.\n# Next\n$$Var(w + z) = Var(w) + Var(z)$$",
-        r"Ridge has $C(b) = (y - b)^2 + b^2$. The lasso has $$C(b) = (y - b)^2 + \sqrt{b^2}$$",
+        r"Ridge has $C(b) = (y - b)^2 + b^2$. The lasso has"
+        + '\n\n<div id="next"></div>\n\n'
+        + r"$$C(b) = (y - b)^2 + \sqrt{b^2}$$",
         MODEL + r"Let $x_i = z_i + w_i$. So $$Var(x) = Var(z + w)$$",
         r"We had $E[y_i] = x_{1i}\beta_1$. Now consider $E[y_i] = x_{1i}\beta_1 + x_{2i}\beta_2$.",
         r"A transpose is marked $\top$, or $T$.",
