@@ -200,7 +200,7 @@ class Facts:
             moves[span.index] = value.expr
         for guard in statement.guards:
             bounds.append((substitute(difference_of(guard), moves), ALLOWED[guard.comparison]))
-        if all(algebra.signs.of(algebra.scalar(gap)) <= signs for gap, signs in bounds):
+        if all(algebra.signs.has(algebra.scalar(gap), signs) for gap, signs in bounds):
             return substitute(statement.difference, moves)
         return None
 

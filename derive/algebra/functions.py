@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from flint import fmpz
 
 from derive.algebra.field import TOO_LARGE, Scalar, UndefinedError
-from derive.algebra.signs import NONNEGATIVE, NONPOSITIVE
+from derive.algebra.signs import NONNEGATIVE, NONPOSITIVE, NONZERO
 from derive.core.errors import OutOfReachError
 from derive.core.expr import ZERO, Builtin, Call, Const, Pow, Product, Sum, as_expr, as_number, call
 
@@ -73,10 +73,14 @@ def apply_function(algebra: Algebra, function: Builtin, args: list[Scalar]) -> S
 
 def delta(algebra: Algebra, gap: Scalar) -> Scalar:
     """1 where `gap` is zero, and 0 elsewhere."""
-    if gap.is_zero or algebra.signs.is_nonzero(gap):
+    if gap.constant is not None:
         return algebra.field.number(gap.is_zero)
     expr = call("delta", (-gap if gap.leads_negative else gap).expr, ZERO)
-    if not algebra.field.has_atom(expr):
+    # For an indicator met before, the full search has failed already.
+    met = algebra.field.has_atom(expr)
+    if algebra.signs.of(gap, 0) <= NONZERO or (not met and algebra.signs.is_nonzero(gap)):
+        return algebra.field.zero
+    if not met:
         indicator = algebra.field.atom(expr)
         algebra.field.add_identity(indicator * indicator - indicator)
     return algebra.atom(expr)

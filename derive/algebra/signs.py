@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from typing import TYPE_CHECKING, TypeAlias
 
-from derive.algebra.field import Atom, Number, Scalar
+from derive.algebra.field import Atom, Monomial, Number, Scalar
 from derive.core.context import Fact
 from derive.core.expr import Call, Comparison, Const, Expr, Name, Pow, Sum, Sym
 from derive.core.tree import walk
@@ -114,14 +114,18 @@ class SignKnowledge:
             signs &= times(settled, self._recalled(rest))
         return signs
 
+    def has(self, value: Scalar, signs: Signs) -> bool:
+        """Most answers lie near the surface; a full search would go on to sharpen them."""
+        return any(self.of(value, depth) <= signs for depth in (0, 1, MAX_BOUNDS_COMBINED))
+
     def is_nonnegative(self, value: Scalar) -> bool:
-        return self.of(value) <= NONNEGATIVE
+        return self.has(value, NONNEGATIVE)
 
     def is_positive(self, value: Scalar) -> bool:
         return self.of(value) == POSITIVE
 
     def is_nonzero(self, value: Scalar) -> bool:
-        return self.of(value) <= NONZERO
+        return self.has(value, NONZERO)
 
     def is_between(self, value: Scalar, low: Scalar, high: Scalar) -> bool:
         index = value.as_atom
@@ -222,10 +226,7 @@ class SignKnowledge:
     def _of_factor(self, poly: Scalar, depth: int) -> Signs:
         signs = NULL
         for powers, coefficient in poly.terms:
-            term = sign_of(coefficient)
-            for atom, power in powers:
-                term = times(term, raised(self._of_atom(atom), power))
-            if (signs := plus(signs, term)) == ANY:
+            if (signs := plus(signs, times(sign_of(coefficient), self._of_powers(powers)))) == ANY:
                 break
         if len(signs) > 1:
             signs &= self._recalled(poly)
@@ -233,11 +234,8 @@ class SignKnowledge:
 
     def _by_bounds(self, poly: Scalar, signs: Signs, depth: int) -> Signs:
         """Write an atom as its bound plus a slack of known sign, and look again."""
-        atoms = set(poly.atoms)
-        for atom in atoms - self._bounds.keys():
-            highest = max(dict(powers).get(atom, 0) for powers, _ in poly.terms)
-            if highest % 2 and self._of_atom(atom) >= NONZERO:
-                return signs  # this atom alone can turn the sign
+        if self._is_beyond_bounds(poly):
+            return signs
         for atom in reversed(poly.atoms):
             for bound in self._bounds.get(atom, ()):
                 if self._applies(bound.poly, atom, poly):
@@ -250,6 +248,25 @@ class SignKnowledge:
                         self.used |= known.sources | sources
                     if len(signs) == 1:
                         return signs
+        return signs
+
+    def _is_beyond_bounds(self, poly: Scalar) -> bool:
+        """No bound merges terms that differ in an unbounded atom, so their signs must agree."""
+        groups: dict[Monomial, Signs] = {}
+        with self.aside():
+            for powers, coefficient in poly.terms:
+                unbounded = tuple(each for each in powers if each[0] not in self._bounds)
+                if self._of_powers(unbounded) >= NONZERO:
+                    return True
+                term = times(sign_of(coefficient), self._of_powers(powers))
+                groups[unbounded] = plus(groups.get(unbounded, NULL), term)
+        settled = (signs for signs in groups.values() if not signs >= NONZERO)
+        return reduce(plus, settled, NULL) >= NONZERO
+
+    def _of_powers(self, powers: Monomial) -> Signs:
+        signs = POSITIVE
+        for atom, power in powers:
+            signs = times(signs, raised(self._of_atom(atom), power))
         return signs
 
     def _applies(self, bound: Scalar, atom: Atom, poly: Scalar) -> bool:
