@@ -289,8 +289,13 @@ class Layout(ABC):
     def grid(self, rows: list[list[str]]) -> str: ...
 
 
+_STARRED_NAME_IN_BRACKETS = re.compile(r"(\\left)?\([^\s()]*[*∗][^\s()]*\)")
+
+
 def looks_applied(left: str, right: str) -> bool:
     """Side by side, these factors would be read as a function and its argument: Ex, f(a + b)."""
+    if _STARRED_NAME_IN_BRACKETS.match(right) and not left.isdigit():
+        return True
     letters = "Efg" if right.startswith(("(", r"\left(")) else "E"
     return bool(re.search(rf"(?<![A-Za-z_^])[{letters}]$", left))
 
