@@ -5,7 +5,6 @@ returns the result to print or save. Only the module of the command that runs is
 """
 
 import argparse
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -36,14 +35,11 @@ INTERNAL_ERROR = 70
 # What a shell reports for a program ended by SIGINT or by SIGPIPE.
 INTERRUPTED = 130
 PIPE_CLOSED = 141
-# At Python's default, a tenth of a command's time goes on walking long-lived formulas.
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     console.tolerate_any_encoding()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         status = _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
